@@ -1,0 +1,8 @@
+"""Array types shared across the package."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Seed = int | np.random.Generator | None

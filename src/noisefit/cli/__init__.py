@@ -1,0 +1,1 @@
+"""The `noisefit` command, one file per subcommand."""

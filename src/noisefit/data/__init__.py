@@ -1,0 +1,1 @@
+"""Users' files, named data sets and downloads."""

@@ -1,0 +1,1 @@
+"""Fractional noise: covariances, samplers and Hurst estimators."""

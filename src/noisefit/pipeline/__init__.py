@@ -1,0 +1,1 @@
+"""What the Snakemake workflow needs: configuration, rerun hashes, jobs and provenance."""

@@ -1,0 +1,1 @@
+"""Each experiment as plain functions: settings and data in, tidy tables out."""
