@@ -1,0 +1,1 @@
+"""Samplers of fractional paths, one per file. Each is a linear map of standard normals."""
