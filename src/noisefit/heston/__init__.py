@@ -1,0 +1,1 @@
+"""The Heston model: its daily kernel, engines for the posterior, and forecasts."""

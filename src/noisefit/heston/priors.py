@@ -1,0 +1,123 @@
+"""Priors: independent normals on z = (mu, log kappa, log theta, log xi, atanh rho) and log v0."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtri
+
+from noisefit.arrays import Floats, Seed
+from noisefit.errors import InputError
+from noisefit.heston.model import NAMES, log_normal_density
+
+Ranges = Mapping[str, tuple[float, float]]
+NAMED_PRIORS = ("scaled", "equity-index")
+_Z95 = float(ndtri(0.975))
+# For each quantity that users may bound: its map to the real line, and its domain in words.
+_SCALES: dict[str, tuple[Any, str]] = {
+    "mu": (np.asarray, "finite"),
+    "kappa": (np.log, "positive"),
+    "theta": (np.log, "positive"),
+    "xi": (np.log, "positive"),
+    "rho": (np.arctanh, "between -1 and 1"),
+    "v0": (np.log, "positive"),
+}
+
+
+@dataclass(frozen=True)
+class Prior:
+    """Means and standard deviations of z, and of the log of the first variance. Hashable."""
+
+    mean: tuple[float, ...]
+    sd: tuple[float, ...]
+    log_v0_mean: float
+    log_v0_sd: float = 1.0
+    name: str = "custom"
+
+    def __post_init__(self) -> None:
+        means, sds = (*self.mean, self.log_v0_mean), (*self.sd, self.log_v0_sd)
+        if len(self.mean) != len(NAMES) or len(self.sd) != len(NAMES):
+            raise InputError(f"A `prior` needs a mean and an sd for each of {', '.join(NAMES)}.")
+        if not np.isfinite([*means, *sds]).all() or min(sds) <= 0:
+            raise InputError("A `prior` needs finite means and positive, finite sds.")
+
+    def log_density(self, z: Any, xp: Any = np) -> Any:
+        """The density of z itself (last axis), so no Jacobian is due."""
+        mean, sd = xp.asarray(self.mean), xp.asarray(self.sd)
+        return log_normal_density(z, mean, sd**2, xp).sum(axis=-1)
+
+    def log_initial_density(self, v0: Any, xp: Any = np) -> Any:
+        """The log-normal density of the first variance, with respect to v0."""
+        log_v0 = xp.log(v0)
+        return log_normal_density(log_v0, self.log_v0_mean, self.log_v0_sd**2, xp) - log_v0
+
+    def sample(self, n: int, seed: Seed = None) -> Floats:
+        """`(n, 5)` draws of z."""
+        return np.random.default_rng(seed).normal(self.mean, self.sd, (n, len(NAMES)))
+
+    def sample_initial(self, n: int, seed: Seed = None) -> Floats:
+        return np.random.default_rng(seed).lognormal(self.log_v0_mean, self.log_v0_sd, n)
+
+    def with_ranges(self, ranges: Ranges) -> "Prior":
+        """This prior with the central 95% interval of some quantities replaced."""
+        means, sds = [*self.mean, self.log_v0_mean], [*self.sd, self.log_v0_sd]
+        for name, bounds in ranges.items():
+            low, high = _on_real_line(name, bounds)
+            position = list(_SCALES).index(name)
+            means[position], sds[position] = (low + high) / 2, (high - low) / (2 * _Z95)
+        return Prior(tuple(means[:-1]), tuple(sds[:-1]), means[-1], sds[-1])
+
+
+def _on_real_line(name: str, bounds: tuple[float, float]) -> tuple[float, float]:
+    if name not in _SCALES:
+        raise InputError(f"`prior` names {name!r}; it can bound {', '.join(_SCALES)}.")
+    transform, domain = _SCALES[name]
+    try:
+        with np.errstate(all="ignore"):
+            low, high = (float(transform(float(bound))) for bound in bounds)
+    except (TypeError, ValueError):
+        low = high = math.nan
+    if not -math.inf < low < high < math.inf:
+        raise InputError(
+            f"`prior` for {name} must be a low and a higher number, both {domain}; got {bounds!r}."
+        )
+    return low, high
+
+
+EQUITY_INDEX = Prior(
+    mean=(0.0, math.log(2), math.log(0.04), math.log(0.5), math.atanh(-0.7)),
+    sd=(0.2, 0.6, 0.7, 0.6, 0.6),
+    log_v0_mean=math.log(0.04),
+    name="equity-index",
+)
+
+
+def scaled_prior(variance: float) -> Prior:
+    """A wide prior for a series of about this annual variance, with no sign for rho.
+
+    Multiplying returns by c multiplies mu and xi by c and the variances by c^2, and so does this
+    prior. Its centre has a Feller ratio of 1.3 at every scale.
+    """
+    volatility = math.sqrt(variance)
+    return Prior(
+        mean=(0.0, math.log(4), math.log(variance), math.log(2.5 * volatility), 0.0),
+        sd=(volatility, 1.0, 0.7, 0.8, 0.7),
+        log_v0_mean=math.log(variance),
+        name="scaled",
+    )
+
+
+def resolve_prior(prior: str | Prior | Ranges, returns: Floats, dt: float) -> Prior:
+    """The prior that a user asked for: a name, a `Prior`, or 95% ranges over the scaled one."""
+    if isinstance(prior, Prior):
+        return prior
+    scaled = scaled_prior(float(np.nanmean(returns**2)) / dt)
+    if isinstance(prior, Mapping):
+        return scaled.with_ranges(prior)
+    if prior not in NAMED_PRIORS:
+        raise InputError(
+            f"`prior` must be {' or '.join(NAMED_PRIORS)}, or ranges for parameters; got {prior!r}."
+        )
+    return scaled if prior == "scaled" else EQUITY_INDEX
