@@ -73,6 +73,14 @@ def transition_moments(p: Parameters, v: Any, r: Any, dt: float) -> tuple[Any, A
 
 
 @register_jitable
+def step_moments(p: Parameters, v: float, r: float, dt: float) -> tuple[float, float]:
+    """`transition_moments` for one number, where a return that is NaN is unobserved."""
+    if math.isnan(r):
+        return v + p.kappa * (p.theta - v) * dt, p.xi**2 * v * dt
+    return transition_moments(p, v, r, dt)
+
+
+@register_jitable
 def next_variance(p: Parameters, v: Any, r: Any, dt: float, shock: Any) -> Any:
     """A draw from the reflected kernel, given a standard normal `shock`."""
     mean, variance = transition_moments(p, v, r, dt)

@@ -10,7 +10,7 @@ from scipy.special import ndtri
 
 from noisefit.arrays import Floats, Seed
 from noisefit.errors import InputError
-from noisefit.heston.model import NAMES, log_normal_density
+from noisefit.heston.model import DAY, NAMES, log_normal_density
 
 Ranges = Mapping[str, tuple[float, float]]
 NAMED_PRIORS = ("scaled", "equity-index")
@@ -94,15 +94,18 @@ EQUITY_INDEX = Prior(
 )
 
 
-def scaled_prior(variance: float) -> Prior:
+def scaled_prior(variance: float, dt: float = DAY) -> Prior:
     """A wide prior for a series of about this annual variance, with no sign for rho.
 
     Multiplying returns by c multiplies mu and xi by c and the variances by c^2, and so does this
     prior. Its centre has a Feller ratio of 1.3 at every scale.
     """
     volatility = math.sqrt(variance)
+    # A monthly Euler step with the daily prior's kappa would often overshoot theta.
+    kappa = min(4.0, 0.125 / dt)
+    xi = 1.25 * math.sqrt(kappa) * volatility
     return Prior(
-        mean=(0.0, math.log(4), math.log(variance), math.log(2.5 * volatility), 0.0),
+        mean=(0.0, math.log(kappa), math.log(variance), math.log(xi), 0.0),
         sd=(volatility, 1.0, 0.7, 0.8, 0.7),
         log_v0_mean=math.log(variance),
         name="scaled",
@@ -113,7 +116,7 @@ def resolve_prior(prior: str | Prior | Ranges, returns: Floats, dt: float) -> Pr
     """The prior that a user asked for: a name, a `Prior`, or 95% ranges over the scaled one."""
     if isinstance(prior, Prior):
         return prior
-    scaled = scaled_prior(float(np.nanmean(returns**2)) / dt)
+    scaled = scaled_prior(float(np.nanmean(returns**2)) / dt, dt)
     if isinstance(prior, Mapping):
         return scaled.with_ranges(prior)
     if prior not in NAMED_PRIORS:

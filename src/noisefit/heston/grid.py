@@ -1,0 +1,286 @@
+"""The grid filter: the likelihood by quadrature over the variance, free of Monte Carlo noise.
+
+In u = sqrt(v) a step's noise is nearly constant, c = xi sqrt((1 - rho^2) dt) / 2. The nodes are
+u = 3 c softplus(x / 3) for evenly spaced x, so they are geometric near zero and uniform above.
+Only nodes that carry weight are visited. A return that is NaN is unobserved.
+"""
+
+import math
+from typing import NamedTuple
+
+import numba
+import numpy as np
+
+from noisefit.arrays import Floats, Integers, Seed
+from noisefit.errors import InputError
+from noisefit.heston.model import KERNELS, Kernel, Parameters, return_moments, step_moments
+from noisefit.heston.priors import Prior
+from noisefit.heston.shocks import NORMAL, Mixture, component_moments
+
+_LOWEST_X = -12.0
+_MOST_NODES = 20_000
+
+
+class Resolution(NamedTuple):
+    """Node spacing in units of c, the reach of a step in sds, and the least weight kept."""
+
+    spacing: float = 1.5
+    reach: float = 5.0
+    cutoff: float = 1e-9
+
+
+STANDARD = Resolution()
+
+
+class Filtered(NamedTuple):
+    """One run of the filter. Entries `offsets[t]:offsets[t + 1]` of the last three are for v_t.
+
+    `predicted` weighs `variances` given the returns before r_t, and `updated` given r_t too.
+    `log_scores[t]` is the log predictive density of r_t. The last step has no return, and its
+    score is the log of the mass that the killed kernel left.
+    """
+
+    log_scores: Floats
+    offsets: Integers
+    variances: Floats
+    predicted: Floats
+    updated: Floats
+
+
+def grid_filter(
+    p: Parameters,
+    returns: Floats,
+    dt: float,
+    prior: Prior,
+    *,
+    kernel: Kernel = "reflected",
+    mixture: Mixture = NORMAL,
+    resolution: Resolution = STANDARD,
+    history: bool = True,
+) -> Filtered:
+    """Filter `returns`. Without `history`, only the scores are kept."""
+    if kernel not in KERNELS:
+        raise InputError(f"`kernel` must be one of {', '.join(KERNELS)}; got {kernel!r}.")
+    p, returns = Parameters(*map(float, p)), np.array(returns, dtype=np.float64)
+    nodes, widths = _nodes(p, returns, dt, prior, resolution.spacing)
+    log_start = prior.log_initial_density(nodes) + np.log(widths)
+    start = np.exp(log_start - log_start.max())
+    return Filtered(
+        *_filter(
+            p,
+            returns,
+            float(dt),
+            nodes,
+            widths,
+            start / start.sum(),
+            mixture,
+            float(resolution.reach),
+            resolution.cutoff,
+            kernel == "killed",
+            history,
+        )
+    )
+
+
+def log_likelihood(
+    p: Parameters,
+    returns: Floats,
+    dt: float,
+    prior: Prior,
+    *,
+    kernel: Kernel = "reflected",
+    mixture: Mixture = NORMAL,
+    resolution: Resolution = STANDARD,
+) -> float:
+    """The log density of all returns, with the variance path integrated out."""
+    run = grid_filter(
+        p, returns, dt, prior, kernel=kernel, mixture=mixture, resolution=resolution, history=False
+    )
+    return float(run.log_scores.sum())
+
+
+def sample_paths(
+    run: Filtered,
+    p: Parameters,
+    returns: Floats,
+    dt: float,
+    paths: int,
+    *,
+    kernel: Kernel = "reflected",
+    seed: Seed = None,
+) -> Floats:
+    """`(paths, returns + 1)` draws of the variance given all returns, by backward sampling."""
+    return _backward(
+        Parameters(*map(float, p)),
+        np.array(returns, dtype=np.float64),
+        float(dt),
+        run.offsets,
+        run.variances,
+        run.updated,
+        kernel == "killed",
+        np.random.default_rng(seed).random((len(returns) + 1, paths)),
+    )
+
+
+def _nodes(
+    p: Parameters, returns: Floats, dt: float, prior: Prior, spacing: float
+) -> tuple[Floats, Floats]:
+    """Variances and cell widths, up to ten times the series' volatility or its largest move."""
+    squares = returns[~np.isnan(returns)] ** 2 / dt
+    level = max(squares.sum() / max(len(squares), 1), math.exp(prior.log_v0_mean))
+    top = math.sqrt(max(100 * level, squares.max(initial=0.0)))
+    c = p.xi * math.sqrt((1 - p.rho**2) * dt) / 2
+    c = min(max(c, top / (spacing * _MOST_NODES)), top)
+    x = np.arange(_LOWEST_X, top / c + spacing, spacing) / 3
+    u = 3 * c * np.logaddexp(0, x)
+    return u**2, 2 * u * c * spacing / (1 + np.exp(-x))
+
+
+@numba.njit(cache=True, error_model="numpy")
+def _filter(
+    p: Parameters,
+    returns: Floats,
+    dt: float,
+    nodes: Floats,
+    widths: Floats,
+    a: Floats,
+    mixture: Mixture,
+    reach: float,
+    cutoff: float,
+    killed: bool,
+    history: bool,
+) -> tuple[Floats, Integers, Floats, Floats, Floats]:
+    n, steps = len(nodes), len(returns)
+    log_scores, offsets = np.zeros(steps + 1), np.zeros(steps + 2, dtype=np.int64)
+    kept = np.empty((n + 64 * steps if history else 0, 3))
+    w, row = np.empty(n), np.empty(n)
+    first, last = 0, n - 1
+    for t in range(steps + 1):
+        r = returns[t] if t < steps else math.nan
+        log_scores[t] = _weigh(p, r, dt, nodes, a, mixture, first, last, w)
+        if not math.isfinite(log_scores[t]):
+            log_scores[t] = -math.inf
+            break
+        if history:
+            offsets[t + 1] = offsets[t] + last + 1 - first
+            if offsets[t + 1] > len(kept):
+                kept = np.concatenate((kept, kept))
+            for i in range(first, last + 1):
+                entry = offsets[t] + i - first
+                kept[entry, 0], kept[entry, 1], kept[entry, 2] = nodes[i], a[i], w[i]
+        a[first : last + 1] = 0.0
+
+        low = high = first
+        rows, first, last = range(first, last + 1), n - 1, 0
+        for i in rows:
+            if w[i] < cutoff:
+                continue
+            mean, variance = step_moments(p, nodes[i], r, dt)
+            centre, span = abs(mean), reach * math.sqrt(variance)
+            # Neighbouring rows have neighbouring bands, so walking beats searching.
+            while low < n - 1 and nodes[low + 1] <= centre - span:
+                low += 1
+            while low > 0 and nodes[low] > centre - span:
+                low -= 1
+            while high > low and nodes[high - 1] >= centre + span:
+                high -= 1
+            while high < n - 1 and nodes[high] < centre + span:
+                high += 1
+            first, last = min(first, low), max(last, high)
+            total = 0.0
+            for j in range(low, high + 1):
+                row[j] = widths[j] * _decay((nodes[j] - centre) ** 2 * (0.5 / variance))
+                total += row[j]
+            lost = killed and mean < 0
+            if centre < 2 * span:
+                for j in range(low, high + 1):
+                    mirror = widths[j] * _decay((nodes[j] + centre) ** 2 * (0.5 / variance))
+                    total += mirror
+                    row[j] = mirror if lost else row[j] if killed else row[j] + mirror
+            elif lost:
+                continue
+            if total == 0:  # The step is far narrower than a cell, or lands above the grid.
+                a[low] += w[i]
+                continue
+            share = w[i] / total
+            for j in range(low, high + 1):
+                a[j] += share * row[j]
+    kept = kept[: offsets.max()]
+    return log_scores, offsets, kept[:, 0].copy(), kept[:, 1].copy(), kept[:, 2].copy()
+
+
+@numba.njit(cache=True, error_model="numpy")
+def _decay(x: float) -> float:
+    return math.exp(-x)
+
+
+@numba.njit(cache=True, error_model="numpy")
+def _weigh(
+    p: Parameters,
+    r: float,
+    dt: float,
+    nodes: Floats,
+    a: Floats,
+    mixture: Mixture,
+    first: int,
+    last: int,
+    w: Floats,
+) -> float:
+    """Set `w` to `a` times the return's density, normalised, and give the log of its mass."""
+    total, least = 0.0, math.inf
+    # Downward, because the top node explains a crash best. Its exponent is taken out of all,
+    # which would otherwise underflow together.
+    for i in range(last, first - 1, -1):
+        density = 1.0
+        if not math.isnan(r):
+            drift, variance = return_moments(p, nodes[i], dt)
+            density, sd = 0.0, math.sqrt(variance)
+            if i == last:
+                for k in range(len(mixture.probability)):
+                    mean, variance = component_moments(mixture, k, sd)
+                    least = min(least, 0.5 * (r - drift - mean) ** 2 / variance)
+            for k in range(len(mixture.probability)):
+                mean, variance = component_moments(mixture, k, sd)
+                exponent = least - 0.5 * (r - drift - mean) ** 2 / variance
+                density += mixture.probability[k] * math.exp(exponent) / math.sqrt(variance)
+        w[i] = a[i] * density
+        total += w[i]
+    for i in range(first, last + 1):
+        w[i] /= total
+    return math.log(total) - (0.0 if math.isnan(r) else least + 0.5 * math.log(2 * math.pi))
+
+
+@numba.njit(cache=True, error_model="numpy")
+def _backward(
+    p: Parameters,
+    returns: Floats,
+    dt: float,
+    offsets: Integers,
+    variances: Floats,
+    updated: Floats,
+    killed: bool,
+    uniforms: Floats,
+) -> Floats:
+    paths = np.empty(uniforms.shape)
+    chosen = np.zeros(uniforms.shape[1], dtype=np.int64)
+    for t in range(len(returns), -1, -1):
+        v, w = variances[offsets[t] : offsets[t + 1]], updated[offsets[t] : offsets[t + 1]]
+        following, scores = chosen.copy(), np.log(w)
+        # Paths that sit on one node share one backward law.
+        for node in range(following.min(), following.max() + 1):
+            if not (following == node).any():
+                continue
+            if t < len(returns):
+                target = variances[offsets[t + 1] + node]
+                for i in range(len(v)):
+                    mean, variance = step_moments(p, v[i], returns[t], dt)
+                    exponent = -0.5 * (target - mean) ** 2 / variance
+                    if not killed and target * mean < 15 * variance:
+                        exponent = np.logaddexp(exponent, -0.5 * (target + mean) ** 2 / variance)
+                    scores[i] = exponent + math.log(w[i] / math.sqrt(variance))
+            cumulative = np.cumsum(np.exp(scores - scores.max()))
+            for k in range(len(chosen)):
+                if following[k] == node:
+                    chosen[k] = np.searchsorted(cumulative, uniforms[t, k] * cumulative[-1])
+                    paths[t, k] = v[chosen[k]]
+    return paths.T
