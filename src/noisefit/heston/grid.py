@@ -13,18 +13,20 @@ import numpy as np
 
 from noisefit.arrays import Floats, Integers, Seed
 from noisefit.errors import InputError
-from noisefit.heston.model import KERNELS, Kernel, Parameters, return_moments, step_moments
+from noisefit.heston.model import KERNELS, Kernel, Parameters, step_moments
 from noisefit.heston.priors import Prior
-from noisefit.heston.shocks import NORMAL, Mixture, component_moments
+from noisefit.heston.shocks import NORMAL, Mixture
 
+_BEND = 3.0
 _LOWEST_X = -12.0
 _MOST_NODES = 20_000
+_VECTORISE = {"arcp", "contract", "reassoc"}  # Fast maths that keeps NaN and infinity.
 
 
 class Resolution(NamedTuple):
     """Node spacing in units of c, the reach of a step in sds, and the least weight kept."""
 
-    spacing: float = 1.5
+    spacing: float = 1.2
     reach: float = 5.0
     cutoff: float = 1e-9
 
@@ -73,7 +75,7 @@ def grid_filter(
             nodes,
             widths,
             start / start.sum(),
-            mixture,
+            _densities(p, nodes, dt, mixture),
             float(resolution.reach),
             resolution.cutoff,
             kernel == "killed",
@@ -131,12 +133,21 @@ def _nodes(
     top = math.sqrt(max(100 * level, squares.max(initial=0.0)))
     c = p.xi * math.sqrt((1 - p.rho**2) * dt) / 2
     c = min(max(c, top / (spacing * _MOST_NODES)), top)
-    x = np.arange(_LOWEST_X, top / c + spacing, spacing) / 3
-    u = 3 * c * np.logaddexp(0, x)
-    return u**2, 2 * u * c * spacing / (1 + np.exp(-x))
+    x = np.arange(_LOWEST_X, top / c + spacing, spacing) / _BEND
+    u = _BEND * c * np.logaddexp(0, x)
+    widths = 2 * u * c * spacing / (1 + np.exp(-x))
+    widths[0] /= 1 - math.exp(-2 * spacing / _BEND)  # The lowest cell reaches down to zero.
+    return u**2, widths
 
 
-@numba.njit(cache=True, error_model="numpy")
+def _densities(p: Parameters, nodes: Floats, dt: float, mixture: Mixture) -> Floats:
+    """`(nodes, components, 3)`: g(r | v) is the sum of c exp(-b (r - a)^2) over its (a, b, c)."""
+    mean, variance = mixture.return_moments(p, nodes, dt)
+    height = mixture.probability / np.sqrt(2 * math.pi * variance)
+    return np.stack([mean, 0.5 / variance, height], axis=-1)
+
+
+@numba.njit(cache=True, error_model="numpy", fastmath=_VECTORISE)
 def _filter(
     p: Parameters,
     returns: Floats,
@@ -144,7 +155,7 @@ def _filter(
     nodes: Floats,
     widths: Floats,
     a: Floats,
-    mixture: Mixture,
+    densities: Floats,
     reach: float,
     cutoff: float,
     killed: bool,
@@ -157,7 +168,8 @@ def _filter(
     first, last = 0, n - 1
     for t in range(steps + 1):
         r = returns[t] if t < steps else math.nan
-        log_scores[t] = _weigh(p, r, dt, nodes, a, mixture, first, last, w)
+        live = slice(first, last + 1)
+        log_scores[t] = _weigh(r, densities[live], a[live], w[live])
         if not math.isfinite(log_scores[t]):
             log_scores[t] = -math.inf
             break
@@ -168,7 +180,7 @@ def _filter(
             for i in range(first, last + 1):
                 entry = offsets[t] + i - first
                 kept[entry, 0], kept[entry, 1], kept[entry, 2] = nodes[i], a[i], w[i]
-        a[first : last + 1] = 0.0
+        a[live] = 0.0
 
         low = high = first
         rows, first, last = range(first, last + 1), n - 1, 0
@@ -176,7 +188,7 @@ def _filter(
             if w[i] < cutoff:
                 continue
             mean, variance = step_moments(p, nodes[i], r, dt)
-            centre, span = abs(mean), reach * math.sqrt(variance)
+            centre, span, rate = abs(mean), reach * math.sqrt(variance), 0.5 / variance
             # Neighbouring rows have neighbouring bands, so walking beats searching.
             while low < n - 1 and nodes[low + 1] <= centre - span:
                 low += 1
@@ -187,67 +199,55 @@ def _filter(
             while high < n - 1 and nodes[high] < centre + span:
                 high += 1
             first, last = min(first, low), max(last, high)
+            band = range(np.uint64(low), np.uint64(high + 1))  # Unsigned: no wraparound checks.
             total = 0.0
-            for j in range(low, high + 1):
-                row[j] = widths[j] * _decay((nodes[j] - centre) ** 2 * (0.5 / variance))
+            for j in band:
+                row[j] = widths[j] * _decay(rate * (nodes[j] - centre) ** 2)
                 total += row[j]
             lost = killed and mean < 0
-            if centre < 2 * span:
-                for j in range(low, high + 1):
-                    mirror = widths[j] * _decay((nodes[j] + centre) ** 2 * (0.5 / variance))
+            if centre < span:
+                for j in band:
+                    mirror = widths[j] * _decay(rate * (nodes[j] + centre) ** 2)
                     total += mirror
                     row[j] = mirror if lost else row[j] if killed else row[j] + mirror
             elif lost:
                 continue
-            if total == 0:  # The step is far narrower than a cell, or lands above the grid.
+            if total < 1e-250:  # The step is far narrower than a cell, or lands above the grid.
                 a[low] += w[i]
                 continue
             share = w[i] / total
-            for j in range(low, high + 1):
+            for j in band:
                 a[j] += share * row[j]
     kept = kept[: offsets.max()]
     return log_scores, offsets, kept[:, 0].copy(), kept[:, 1].copy(), kept[:, 2].copy()
 
 
-@numba.njit(cache=True, error_model="numpy")
+@numba.njit(cache=True, error_model="numpy", fastmath=_VECTORISE)
 def _decay(x: float) -> float:
-    return math.exp(-x)
+    """exp(-x) in arithmetic that vectorises. Its relative error at five sds is 4e-6."""
+    y = x / 64
+    return 1 / (1 + y * (1 + y * (1 / 2 + y * (1 / 6 + y * (1 / 24 + y / 120))))) ** 64
 
 
-@numba.njit(cache=True, error_model="numpy")
-def _weigh(
-    p: Parameters,
-    r: float,
-    dt: float,
-    nodes: Floats,
-    a: Floats,
-    mixture: Mixture,
-    first: int,
-    last: int,
-    w: Floats,
-) -> float:
+@numba.njit(cache=True, error_model="numpy", fastmath=_VECTORISE)
+def _weigh(r: float, densities: Floats, a: Floats, w: Floats) -> float:
     """Set `w` to `a` times the return's density, normalised, and give the log of its mass."""
-    total, least = 0.0, math.inf
-    # Downward, because the top node explains a crash best. Its exponent is taken out of all,
-    # which would otherwise underflow together.
-    for i in range(last, first - 1, -1):
-        density = 1.0
-        if not math.isnan(r):
-            drift, variance = return_moments(p, nodes[i], dt)
-            density, sd = 0.0, math.sqrt(variance)
-            if i == last:
-                for k in range(len(mixture.probability)):
-                    mean, variance = component_moments(mixture, k, sd)
-                    least = min(least, 0.5 * (r - drift - mean) ** 2 / variance)
-            for k in range(len(mixture.probability)):
-                mean, variance = component_moments(mixture, k, sd)
-                exponent = least - 0.5 * (r - drift - mean) ** 2 / variance
-                density += mixture.probability[k] * math.exp(exponent) / math.sqrt(variance)
-        w[i] = a[i] * density
-        total += w[i]
-    for i in range(first, last + 1):
-        w[i] /= total
-    return math.log(total) - (0.0 if math.isnan(r) else least + 0.5 * math.log(2 * math.pi))
+    shift = 0.0
+    w[:] = a
+    if not math.isnan(r):
+        # The top node explains a crash best. Without its exponent taken out, all would underflow.
+        shift = math.inf
+        for top in densities[-1]:
+            shift = min(shift, top[1] * (r - top[0]) ** 2)
+        for i in range(len(a)):
+            density = 0.0
+            for k in range(densities.shape[1]):
+                exponent = shift - densities[i, k, 1] * (r - densities[i, k, 0]) ** 2
+                density += densities[i, k, 2] * math.exp(exponent)
+            w[i] *= density
+    total = w.sum()
+    w /= total
+    return math.log(total) - shift
 
 
 @numba.njit(cache=True, error_model="numpy")

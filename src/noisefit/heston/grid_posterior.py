@@ -17,7 +17,7 @@ from noisefit.heston.shocks import Mixture, shock_law
 # step by nodes that are close together. Each rung is checked against the next.
 _LADDER = (
     STANDARD,
-    Resolution(1.2, 7.0, 1e-20),
+    Resolution(1.0, 7.0, 1e-20),
     Resolution(0.8, 10.0, 1e-50),
     Resolution(0.5, 14.0, 1e-120),
 )

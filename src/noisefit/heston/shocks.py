@@ -8,18 +8,18 @@ whole surprise through rho, so a downward jump lifts it too.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 from scipy.special import expit, softmax
 
 from noisefit.arrays import Floats
 from noisefit.errors import InputError
+from noisefit.heston.model import Parameters, return_moments
 
 
 class Mixture(NamedTuple):
-    """With s the diffusive sd of a step, component k is N(shift s + jump, (scale s)^2 + width^2)."""
+    """With s = sqrt(v dt), each component is N(shift s + jump, (scale s)^2 + width^2)."""
 
     probability: Floats
     shift: Floats
@@ -27,12 +27,11 @@ class Mixture(NamedTuple):
     jump: Floats
     width: Floats
 
-
-@register_jitable
-def component_moments(mixture: Mixture, k: Any, sd: Any) -> tuple[Any, Any]:
-    """Mean and variance of component `k` of the surprise."""
-    mean = mixture.shift[k] * sd + mixture.jump[k]
-    return mean, (mixture.scale[k] * sd) ** 2 + mixture.width[k] ** 2
+    def return_moments(self, p: Parameters, v: Floats, dt: float) -> tuple[Floats, Floats]:
+        """Mean and variance of the log return at each `v`, with components on a new last axis."""
+        drift, variance = return_moments(p, v[..., None], dt)
+        mean = drift + self.shift * np.sqrt(variance) + self.jump
+        return mean, self.scale**2 * variance + self.width**2
 
 
 NORMAL = Mixture(np.ones(1), np.zeros(1), np.ones(1), np.zeros(1), np.zeros(1))
