@@ -1,8 +1,8 @@
 """The grid filter: the likelihood by quadrature over the variance, free of Monte Carlo noise.
 
-In u = sqrt(v) a step's noise is nearly constant, c = xi sqrt((1 - rho^2) dt) / 2. The nodes are
-u = 3 c softplus(x / 3) for evenly spaced x, so they are geometric near zero and uniform above.
-Only nodes that carry weight are visited. A return that is NaN is unobserved.
+Nodes lie about one sd of a step's own noise apart, and are geometric near zero, where that sd
+exceeds the variance itself. Only nodes that carry weight are visited. A return that is NaN is
+unobserved.
 """
 
 import math
@@ -15,16 +15,16 @@ from noisefit.arrays import Floats, Integers, Seed
 from noisefit.errors import InputError
 from noisefit.heston.model import KERNELS, Kernel, Parameters, step_moments
 from noisefit.heston.priors import Prior
-from noisefit.heston.shocks import NORMAL, Mixture
+from noisefit.heston.shocks import Mixture
+from noisefit.heston.variants import PLAIN, Extension
 
-_BEND = 3.0
-_LOWEST_X = -12.0
-_MOST_NODES = 20_000
+_FEWEST_PER_LOG = 1.5
+_MOST_PER_LOG = 500.0
 _VECTORISE = {"arcp", "contract", "reassoc"}  # Fast maths that keeps NaN and infinity.
 
 
 class Resolution(NamedTuple):
-    """Node spacing in units of c, the reach of a step in sds, and the least weight kept."""
+    """Node spacing and a step's reach, both in sds of the step, and the least weight kept."""
 
     spacing: float = 1.2
     reach: float = 5.0
@@ -56,7 +56,7 @@ def grid_filter(
     prior: Prior,
     *,
     kernel: Kernel = "reflected",
-    mixture: Mixture = NORMAL,
+    extension: Extension = PLAIN,
     resolution: Resolution = STANDARD,
     history: bool = True,
 ) -> Filtered:
@@ -64,7 +64,7 @@ def grid_filter(
     if kernel not in KERNELS:
         raise InputError(f"`kernel` must be one of {', '.join(KERNELS)}; got {kernel!r}.")
     p, returns = Parameters(*map(float, p)), np.array(returns, dtype=np.float64)
-    nodes, widths = _nodes(p, returns, dt, prior, resolution.spacing)
+    nodes, widths = _nodes(p, returns, dt, prior, extension, resolution.spacing)
     log_start = prior.log_initial_density(nodes) + np.log(widths)
     start = np.exp(log_start - log_start.max())
     return Filtered(
@@ -74,8 +74,9 @@ def grid_filter(
             float(dt),
             nodes,
             widths,
+            extension.local(p, nodes).xi,
             start / start.sum(),
-            _densities(p, nodes, dt, mixture),
+            _densities(p, nodes, dt, extension.mixture),
             float(resolution.reach),
             resolution.cutoff,
             kernel == "killed",
@@ -91,12 +92,19 @@ def log_likelihood(
     prior: Prior,
     *,
     kernel: Kernel = "reflected",
-    mixture: Mixture = NORMAL,
+    extension: Extension = PLAIN,
     resolution: Resolution = STANDARD,
 ) -> float:
     """The log density of all returns, with the variance path integrated out."""
     run = grid_filter(
-        p, returns, dt, prior, kernel=kernel, mixture=mixture, resolution=resolution, history=False
+        p,
+        returns,
+        dt,
+        prior,
+        kernel=kernel,
+        extension=extension,
+        resolution=resolution,
+        history=False,
     )
     return float(run.log_scores.sum())
 
@@ -125,19 +133,28 @@ def sample_paths(
 
 
 def _nodes(
-    p: Parameters, returns: Floats, dt: float, prior: Prior, spacing: float
+    p: Parameters, returns: Floats, dt: float, prior: Prior, extension: Extension, spacing: float
 ) -> tuple[Floats, Floats]:
     """Variances and cell widths, up to ten times the series' volatility or its largest move."""
     squares = returns[~np.isnan(returns)] ** 2 / dt
     level = max(squares.sum() / max(len(squares), 1), math.exp(prior.log_v0_mean))
-    top = math.sqrt(max(100 * level, squares.max(initial=0.0)))
-    c = p.xi * math.sqrt((1 - p.rho**2) * dt) / 2
-    c = min(max(c, top / (spacing * _MOST_NODES)), top)
-    x = np.arange(_LOWEST_X, top / c + spacing, spacing) / _BEND
-    u = _BEND * c * np.logaddexp(0, x)
-    widths = 2 * u * c * spacing / (1 + np.exp(-x))
-    widths[0] /= 1 - math.exp(-2 * spacing / _BEND)  # The lowest cell reaches down to zero.
-    return u**2, widths
+    top = max(100 * level, squares.max(initial=0.0))
+    noise = math.sqrt((1 - p.rho**2) * dt)
+    bottom = np.clip(7.4e-4 * (p.xi * noise) ** 2, 1e-9 * level, 1e-3 * level)
+
+    def per_log(log_v: Floats) -> Floats:
+        v = np.exp(log_v)
+        with np.errstate(divide="ignore"):
+            sds = np.sqrt(v) / (extension.local(p, v).xi * noise)
+        return np.minimum(sds / -np.expm1(-sds / _FEWEST_PER_LOG), _MOST_PER_LOG)
+
+    table = np.arange(math.log(bottom), math.log(top), 0.01)
+    counted = 0.01 * np.cumulative_sum(per_log(table[:-1] + 0.005), include_initial=True)
+    log_nodes = np.interp(np.arange(0, counted[-1], spacing), counted, table)
+    nodes = np.exp(log_nodes)
+    widths = nodes * spacing / per_log(log_nodes)
+    widths[0] /= 1 - math.exp(-widths[0] / nodes[0])  # The lowest cell reaches down to zero.
+    return nodes, widths
 
 
 def _densities(p: Parameters, nodes: Floats, dt: float, mixture: Mixture) -> Floats:
@@ -154,6 +171,7 @@ def _filter(
     dt: float,
     nodes: Floats,
     widths: Floats,
+    local_xi: Floats,
     a: Floats,
     densities: Floats,
     reach: float,
@@ -187,7 +205,8 @@ def _filter(
         for i in rows:
             if w[i] < cutoff:
                 continue
-            mean, variance = step_moments(p, nodes[i], r, dt)
+            local = Parameters(p.mu, p.kappa, p.theta, local_xi[i], p.rho)
+            mean, variance = step_moments(local, nodes[i], r, dt)
             centre, span, rate = abs(mean), reach * math.sqrt(variance), 0.5 / variance
             # Neighbouring rows have neighbouring bands, so walking beats searching.
             while low < n - 1 and nodes[low + 1] <= centre - span:

@@ -7,11 +7,11 @@ import numpy as np
 
 from noisefit.arrays import Floats, Seed
 from noisefit.heston.grid import STANDARD, Filtered, Resolution, grid_filter, sample_paths
-from noisefit.heston.laplace import Ellipse, find_mode, importance_sample
+from noisefit.heston.laplace import Ellipse, Sample, find_mode, importance_sample
 from noisefit.heston.model import NAMES, Kernel, Parameters, from_z
 from noisefit.heston.posterior import Posterior, effective_sample_size, resample
 from noisefit.heston.priors import Prior
-from noisefit.heston.shocks import Mixture, shock_law
+from noisefit.heston.variants import Extension, variant
 
 # A crash is explained by variances that the day before thought all but impossible, and a coarse
 # step by nodes that are close together. Each rung is checked against the next.
@@ -21,40 +21,40 @@ _LADDER = (
     Resolution(0.8, 10.0, 1e-50),
     Resolution(0.5, 14.0, 1e-120),
 )
-_GRID_TOLERANCE = 0.25
+GRID_TOLERANCE = 0.25
 _PATHS_PER_DRAW = 32
 
 
 @dataclass(frozen=True)
 class Target:
-    """The posterior density of x: z and the shock law's coordinates, in prior sds from its mean."""
+    """The posterior density of x: z and the variant's coordinates, in prior sds from its mean."""
 
     returns: Floats
     dt: float
     prior: Prior
-    shocks: str = "normal"
+    model: str = "heston"
     kernel: Kernel = "reflected"
     resolution: Resolution = STANDARD
 
     def coordinates(self, x: Floats) -> Floats:
-        law = shock_law(self.shocks)
-        return (*self.prior.mean, *law.prior_mean) + x * (*self.prior.sd, *law.prior_sd)
+        extra = variant(self.model)
+        return (*self.prior.mean, *extra.prior_mean) + x * (*self.prior.sd, *extra.prior_sd)
 
-    def model(self, x: Floats) -> tuple[Parameters, Mixture]:
-        z, shape = np.split(self.coordinates(x), [len(NAMES)])
-        typical = math.sqrt(np.nanmean(self.returns**2))
-        return from_z(z), shock_law(self.shocks).mixture(shape, typical)
+    def dynamics(self, x: Floats) -> tuple[Parameters, Extension]:
+        z, extra = np.split(self.coordinates(x), [len(NAMES)])
+        mean_square = float(np.nanmean(self.returns**2))
+        return from_z(z), variant(self.model).extension(extra, mean_square, self.dt)
 
     def filter(self, x: Floats, *, later: Floats | None = None, history: bool = True) -> Filtered:
         """Run through the returns, and on through `later` ones that the fit has not seen."""
-        p, mixture = self.model(x)
+        p, extension = self.dynamics(x)
         return grid_filter(
             p,
             self.returns if later is None else np.concatenate([self.returns, later]),
             self.dt,
             self.prior,
             kernel=self.kernel,
-            mixture=mixture,
+            extension=extension,
             resolution=self.resolution,
             history=history,
         )
@@ -77,13 +77,13 @@ class Mode:
 
 
 def posterior_mode(target: Target, start: Ellipse | None = None) -> Mode:
-    dimension = len(NAMES) + len(shock_law(target.shocks).names)
+    dimension = len(NAMES) + len(variant(target.model).names)
     ellipse = start or Ellipse(np.zeros(dimension), 0.3 * np.eye(dimension))
     ellipse = find_mode(target, ellipse, tolerance=0.5)
     for finer in _LADDER[1:]:
         refined = replace(target, resolution=finer)
         error = abs(refined(ellipse.centre) - target(ellipse.centre))
-        if error < _GRID_TOLERANCE or finer == _LADDER[-1]:
+        if error < GRID_TOLERANCE or finer == _LADDER[-1]:
             break
         target, ellipse = refined, find_mode(refined, ellipse, tolerance=0.5)
     return Mode(target, ellipse, error)
@@ -95,27 +95,20 @@ def grid_posterior(
     prior: Prior,
     *,
     kernel: Kernel = "reflected",
-    shocks: str = "normal",
     ess: int = 400,
     paths: int = 1024,
     seed: Seed = None,
 ) -> Posterior:
     """Weighted parameters worth about `ess` independent draws, and `paths` variance paths."""
     rng = np.random.default_rng(seed)
-    mode = posterior_mode(Target(returns, dt, prior, shocks, kernel))
+    mode = posterior_mode(Target(returns, dt, prior, kernel=kernel))
     target = mode.target
     sample = importance_sample(target, mode.ellipse, ess, rng)
     variance_paths = [np.empty((0, len(returns) + 1))]
     for x in sample.points[resample(sample.weights, math.ceil(paths / _PATHS_PER_DRAW), rng)]:
-        run, p = target.filter(x), target.model(x)[0]
+        run, p = target.filter(x), target.dynamics(x)[0]
         variance_paths.append(
             sample_paths(run, p, returns, dt, _PATHS_PER_DRAW, kernel=kernel, seed=rng)
-        )
-    reached = effective_sample_size(sample.weights)
-    problems = []
-    if not reached >= ess / 4:
-        problems.append(
-            f"Its {len(sample.points)} draws are worth only {reached:.0f} independent ones."
         )
     return Posterior(
         method="grid",
@@ -123,12 +116,19 @@ def grid_posterior(
         weights=sample.weights,
         variance_paths=np.concatenate(variance_paths)[:paths],
         diagnostics={
-            "ess": reached,
+            "ess": effective_sample_size(sample.weights),
             "draws": len(sample.points),
             "refits": sample.refits,
             "log_evidence": sample.log_evidence,
             "grid_spacing": target.resolution.spacing,
             "grid_error": mode.grid_error,
         },
-        problems=tuple(problems),
+        problems=sampling_problems(sample, ess),
     )
+
+
+def sampling_problems(sample: Sample, ess: int) -> tuple[str, ...]:
+    reached = effective_sample_size(sample.weights)
+    if reached >= ess / 4:
+        return ()
+    return (f"Its {len(sample.points):,} draws are worth only {reached:.0f} independent ones.",)

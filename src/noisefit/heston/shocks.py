@@ -14,7 +14,6 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from noisefit.arrays import Floats
-from noisefit.errors import InputError
 from noisefit.heston.model import Parameters, return_moments
 
 
@@ -33,6 +32,14 @@ class Mixture(NamedTuple):
         mean = drift + self.shift * np.sqrt(variance) + self.jump
         return mean, self.scale**2 * variance + self.width**2
 
+    def sample_returns(
+        self, p: Parameters, v: Floats, dt: float, rng: np.random.Generator
+    ) -> Floats:
+        """One log return for each `v`."""
+        mean, variance = self.return_moments(p, v, dt)
+        chosen = np.arange(len(v)), rng.choice(len(self.probability), len(v), p=self.probability)
+        return rng.normal(mean[chosen], np.sqrt(variance[chosen]))
+
 
 NORMAL = Mixture(np.ones(1), np.zeros(1), np.ones(1), np.zeros(1), np.zeros(1))
 
@@ -46,7 +53,7 @@ class ShockLaw:
     mixture
         Takes the coordinates and the series' typical return, which is the unit of jumps.
     natural
-        Maps coordinates on the last axis to the quantities in `names`.
+        Maps rows of coordinates to the quantities in `names`.
     """
 
     names: tuple[str, ...]
@@ -56,55 +63,43 @@ class ShockLaw:
     natural: Callable[[Floats], Floats]
 
 
-def _standardised(probability: Floats, shift: Floats, scale: Floats) -> Mixture:
-    shift = shift - probability @ shift
-    sd = math.sqrt(probability @ (shift**2 + scale**2))
-    return Mixture(probability, shift / sd, scale / sd, 0 * shift, 0 * shift)
+def _skew_t(x: Floats, unit: float) -> Mixture:
+    """A noncentral t, sqrt(W) (Z + skew) for an inverse-gamma W, scaled to unit variance.
 
-
-def _noncentral_t(log_excess_dof: float, skew: float) -> Mixture:
-    """sqrt(W) (Z + skew) for an inverse-gamma W, by the trapezoid rule on a stretched log W."""
-    half = 1 + math.exp(log_excess_dof) / 2
-    x = np.linspace(-3.0, 5.4, 8)
-    log_w = 6 * np.sinh(x / 6) / math.sqrt(half)
-    probability = softmax(-half * (log_w + np.exp(-log_w)) + np.log(np.cosh(x / 6)))
+    W takes eight values, by the trapezoid rule on a stretched log W.
+    """
+    half_dof, skew = 1 + math.exp(x[0]) / 2, x[1]
+    stretched = np.linspace(-0.5, 0.9, 8)
+    log_w = 6 * np.sinh(stretched) / math.sqrt(half_dof)
+    probability = softmax(np.log(np.cosh(stretched)) - half_dof * (log_w + np.exp(-log_w)))
     root = np.exp(log_w / 2)
-    return _standardised(probability, skew * root, root)
+    shift = skew * (root - probability @ root)
+    sd = math.sqrt(probability @ (shift**2 + root**2))
+    return Mixture(probability, shift / sd, root / sd, np.zeros(8), np.zeros(8))
 
 
 def _jumps(x: Floats, unit: float) -> Mixture:
+    """At most one normal jump a step, whose size does not depend on the variance."""
     chance = expit(x[0])
     jump = (np.array([0.0, 1.0]) - chance) * x[1] * unit
     width = np.array([0.0, math.exp(x[2]) * unit])
     return Mixture(np.array([1 - chance, chance]), np.zeros(2), np.ones(2), jump, width)
 
 
-def _scaled_jumps(x: Floats, unit: float) -> Mixture:
-    jumps = _jumps(x, 1.0)
-    return _standardised(jumps.probability, jumps.jump, np.hypot(1, jumps.width))
-
-
-def _t_natural(x: Floats) -> Floats:
-    return np.concatenate([2 + np.exp(x[..., :1]), x[..., 1:]], axis=-1)
-
-
-def _jump_natural(x: Floats) -> Floats:
-    return np.stack([expit(x[..., 0]), x[..., 1], np.exp(x[..., 2])], axis=-1)
-
-
-_JUMP_PRIOR = ("jump_chance", "jump_mean", "jump_sd"), (-3.5, 0.0, 0.4), (1.0, 1.0, 0.6)
 SHOCKS = {
     "normal": ShockLaw((), (), (), lambda x, unit: NORMAL, np.asarray),
-    "t": ShockLaw(("dof",), (2.0,), (1.0,), lambda x, unit: _noncentral_t(x[0], 0.0), _t_natural),
     "skew-t": ShockLaw(
-        ("dof", "skew"), (2.0, 0.0), (1.0, 1.0), lambda x, unit: _noncentral_t(*x), _t_natural
+        names=("dof", "skew"),
+        prior_mean=(2.0, 0.0),
+        prior_sd=(1.0, 1.0),
+        mixture=_skew_t,
+        natural=lambda x: np.column_stack([2 + np.exp(x[:, 0]), x[:, 1]]),
     ),
-    "jumps": ShockLaw(*_JUMP_PRIOR, _jumps, _jump_natural),
-    "scaled-jumps": ShockLaw(*_JUMP_PRIOR, _scaled_jumps, _jump_natural),
+    "jumps": ShockLaw(
+        names=("jump_chance", "jump_mean", "jump_sd"),
+        prior_mean=(-3.5, 0.0, 0.4),
+        prior_sd=(1.0, 1.0, 0.6),
+        mixture=_jumps,
+        natural=lambda x: np.column_stack([expit(x[:, 0]), x[:, 1], np.exp(x[:, 2])]),
+    ),
 }
-
-
-def shock_law(name: str) -> ShockLaw:
-    if name not in SHOCKS:
-        raise InputError(f"`shocks` must be one of {', '.join(SHOCKS)}; got {name!r}.")
-    return SHOCKS[name]
