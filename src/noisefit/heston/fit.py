@@ -11,7 +11,7 @@ import pandas as pd
 from noisefit.arrays import Seed
 from noisefit.errors import InputError
 from noisefit.heston.backtest import Backtest, backtest
-from noisefit.heston.checks import cautions, feller_ratio
+from noisefit.heston.cautions import cautions, feller_ratio
 from noisefit.heston.forecast import (
     FORECAST_MODEL,
     Forecast,
