@@ -1,0 +1,201 @@
+"""Choosing the column of values and the columns that hold their times."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from noisefit.data.reading import names
+from noisefit.data.reading.cells import Kind
+from noisefit.data.reading.numbers import read_numbers
+from noisefit.data.reading.table import Column, Table
+from noisefit.data.reading.times import is_compact, unix_unit
+from noisefit.data.reading.wording import listed, quoted
+from noisefit.errors import InputError
+
+_CALENDAR = (names.YEAR, names.MONTH, names.DAY, names.HOUR, names.MINUTE)
+_SAMPLE_ROWS = 5000
+
+
+@dataclass(frozen=True)
+class Choice:
+    values: Column
+    times: list[Column]  # Several if they make one time together; none if there is no time.
+    notes: list[str]
+
+
+def choose_columns(table: Table, column: str | int | None, time: str | int | None) -> Choice:
+    values = None if column is None else _find(table, column, "column")
+    rest = [other for other in table.columns if other is not values]
+    candidates = _time_candidates(rest, values_known=values is not None)
+    if time is None:
+        times = _with_companions(candidates[0], rest) if candidates else []
+    elif names.folded(str(time)) == "none":
+        times = []
+    else:
+        times = _with_companions(_find(table, time, "time"), rest)
+    if values is None:
+        values = _only_value_column(table, times, candidates)
+    elif values in times:
+        raise InputError(f"`column` and `time` both name {values.label}.")
+
+    notes = [f"Values come from {values.label}{_example(values)}."]
+    if not times:
+        notes.append("No column is used as time, so the rows keep their order.")
+        return Choice(values, times, notes)
+    notes.append(f"Times come from {listed([part.label for part in times])}.")
+    unused = [other.label for other in candidates if other not in (*times, values)]
+    if time is None and unused:
+        notes.append(f"Times could also come from {listed(unused)}; `time` chooses.")
+    return Choice(values, times, notes)
+
+
+def _find(table: Table, wanted: str | int, option: str) -> Column:
+    text = names.folded(str(wanted))
+    columns = table.columns
+    if isinstance(wanted, str):
+        for found in (
+            [column for column in columns if column.name == wanted.strip()],
+            [column for column in columns if names.folded(column.name) == text],
+            [column for column in columns if text in map(names.folded, column.aliases)],
+        ):
+            if len(found) == 1:
+                return found[0]
+            if found:
+                raise InputError(
+                    f"`{option}` is {quoted(wanted)}, which heads several columns: "
+                    f"{_menu(found)}. Give its position."
+                )
+    if text.isdecimal() and len(text) < 10 and 1 <= int(text) <= len(columns):
+        return columns[int(text) - 1]
+    message = f"`{option}` is {quoted(wanted)}, but the columns are {_menu(columns)}."
+    if encoding := table.origin.encoding:
+        message += f" The file was read in the encoding {encoding}; `encoding` changes that."
+    raise InputError(message)
+
+
+def _menu(columns: list[Column]) -> str:
+    return listed(
+        [
+            f"{column.position} {quoted(column.header)}"
+            if column.header
+            else f"{column.position}{_example(column)}"
+            for column in columns
+        ],
+        most=40,
+    )
+
+
+def _example(column: Column) -> str:
+    """A column with no header is easier to recognise by its first cell."""
+    return "" if column.header else f" (starting {quoted(column.text(column.filled.argmax()))})"
+
+
+def _only_value_column(table: Table, times: list[Column], candidates: list[Column]) -> Column:
+    free = [column for column in table.columns if column not in times]
+    numeric = [column for column in free if column.kind == Kind.NUMBER]
+    # A column that is mostly words may still be the one meant; parsing it then names the line.
+    numeric = numeric or [column for column in free if (column.kinds == Kind.NUMBER).any()]
+    measured = [column for column in numeric if column not in candidates and not _counts(column)]
+    numeric = measured or numeric
+    if len(numeric) == 1:
+        return numeric[0]
+    if numeric:
+        raise InputError(
+            f"Several columns hold numbers: {_menu(numeric)}. "
+            "Choose one with `column`, by header or by position."
+        )
+    raise InputError(f"No column of values holds numbers. The columns are {_menu(table.columns)}.")
+
+
+def _time_candidates(columns: list[Column], *, values_known: bool) -> list[Column]:
+    """Columns that could be the time: dates first, from the left, then plain numbers."""
+    written = [column for column in columns if column.kind == Kind.DATE]
+    clocks = [column for column in columns if column.kind == Kind.CLOCK]
+    numeric = [column for column in columns if column.kind == Kind.NUMBER]
+    if len(numeric) == 1 and not values_known:
+        numeric = []  # The only numbers are the values, whatever they look like.
+    named = [column for column in numeric if _has_name(column, names.TIME)]
+    leading = [column for column in numeric[:2] if column not in named]
+    coded = [
+        column
+        for column in numeric
+        if (column in named and _is_coded_date(column))
+        or (column in leading and not written and _is_coded_date(column) and _runs(column))
+    ]
+    named.sort(key=lambda column: not _has_name(column, names.YEAR))
+    unread = [
+        column
+        for column in columns
+        if column.kind == Kind.WORD and _has_name(column, f"{names.DATE}|{names.UNIX}|time")
+    ]
+    # Words under a header such as "date" are dates in an unknown form: parsing them says so.
+    found = list(dict.fromkeys(written + coded + clocks + named + unread))
+    if found or not numeric or not _is_axis(numeric[0], values_known=values_known):
+        return found
+    return numeric[:1]
+
+
+def _with_companions(first: Column, columns: list[Column]) -> list[Column]:
+    """The column with its time of day, or with its month and day, if those stand apart."""
+    if first.kind == Kind.NUMBER and _has_name(first, names.YEAR):
+        parts = [first]
+        for words in _CALENDAR[1:]:
+            found = [column for column in columns if _has_name(column, words)]
+            if not found:
+                break
+            parts.append(found[0])
+        return parts
+    dated = first.kind == Kind.DATE or (first.kind == Kind.NUMBER and is_compact(first))
+    if dated and ":" not in first.text(first.filled.argmax()):
+        for column in columns:
+            if column.kind == Kind.CLOCK and abs(column.position - first.position) == 1:
+                return [first, column]
+    return [first]
+
+
+def _has_name(column: Column, words: str) -> bool:
+    return any(names.is_named(header, words) for header in (column.header, *column.aliases))
+
+
+def _sample(column: Column) -> np.ndarray:
+    """The first numbers of a column, or nothing if they cannot be read."""
+    rows = column.kinds == Kind.NUMBER
+    rows[_SAMPLE_ROWS:] = False
+    for decimal in ".,":
+        try:
+            return read_numbers(column.only(rows), decimal).values
+        except InputError:
+            continue
+    return np.empty(0)
+
+
+def _is_coded_date(column: Column) -> bool:
+    sample = _sample(column)
+    return len(sample) > 0 and (is_compact(column) or unix_unit(sample) is not None)
+
+
+def _runs(column: Column) -> bool:
+    """Whether the numbers rise or fall throughout. Compact dates may come in any order."""
+    steps = np.diff(_sample(column))
+    one_way = steps.any() and ((steps >= 0).all() or (steps <= 0).all())
+    return bool(one_way or (column.position == 1 and is_compact(column)))
+
+
+def _counts(column: Column) -> bool:
+    """Whether the column only numbers the rows."""
+    if not names.is_named(column.header, names.COUNTER):
+        return False
+    steps = np.diff(_sample(column))
+    return len(steps) > 0 and bool((np.abs(steps) == 1).all())
+
+
+def _is_axis(column: Column, *, values_known: bool) -> bool:
+    """Whether a first column of numbers under no telling header is the time."""
+    steps = np.diff(_sample(column))
+    if len(steps) < 2 or not ((steps >= 0).all() or (steps <= 0).all()):
+        return _counts(column)
+    usual = np.median(steps)
+    even = usual != 0 and np.isclose(steps, usual, rtol=0.02, atol=0).mean() > 0.6
+    # An uneven rise may be a growing quantity, unless the values are known to be elsewhere.
+    rising = usual > 0 and (values_known or names.is_named(column.header, f"x|{names.COUNTER}"))
+    return bool(even or (rising and len(steps) >= 4))
