@@ -2,9 +2,10 @@
 
 With h = h(t_i), a = h + 1/2, w_k = (k^a - (k-1)^a) / a and independent standard normals ξ, η:
 
-    B(t_i) = step^h / Γ(a) [ Σ_j w_(i-j+1) ξ_j + sqrt(1/(2h) - 1/a²) η_i ].
+    B(t_i) = step^h / Γ(a) [ Σ_j w_(i-j+1) ξ_j + c_1(h) η_i + c_2(h) η_(i-1) ].
 
-The kernel is averaged over each cell, and η restores what that loses in the newest one.
+The kernel is averaged over each cell, and η_i restores what that loses in the newest one. The
+next step sees that same detail again through c_2, which removes most of the increments' error.
 """
 
 from abc import abstractmethod
@@ -12,7 +13,7 @@ from abc import abstractmethod
 import numpy as np
 from scipy import fft
 from scipy.interpolate import BarycentricInterpolator
-from scipy.special import gamma
+from scipy.special import gamma, hyp2f1
 
 from noisefit.arrays import Floats, Integers
 from noisefit.fractional.samplers.base import Sampler
@@ -33,16 +34,20 @@ def amplitude(hurst: Floats, step: float) -> Floats:
     return step**hurst / gamma(hurst + 0.5)
 
 
-def residual_variance(hurst: Floats) -> Floats:
-    """1/(2h) - 1/a², written so that it cannot round below zero."""
-    return (hurst - 0.5) ** 2 / (2 * hurst * (hurst + 0.5) ** 2)
+def detail_weights(hurst: Floats) -> tuple[Floats, Floats]:
+    """c_1 and c_2. Both change sign at h = 1/2, which keeps them smooth in h."""
+    a = hurst + 0.5
+    newest = (hurst - 0.5) / (a * np.sqrt(2 * hurst))
+    overlap = (hyp2f1(1 - a, a, a + 1, -1.0) - (2**a - 1) / a) / a
+    return newest, np.divide(overlap, newest, out=np.zeros_like(a), where=np.abs(newest) > 1e-7)
 
 
-def hybrid_factors(hurst: Floats, step: float) -> tuple[Floats, Floats]:
-    """W and d such that the scheme's covariance is W W' + diag(d). Row i depends on h_i alone."""
-    scale = amplitude(hurst, step)
-    weights = scale[:, None] * cell_weights(lag_matrix(len(hurst)), hurst[:, None])
-    return weights, scale**2 * residual_variance(hurst)
+def hybrid_matrix(hurst: Floats, step: float) -> Floats:
+    """The `(n, 2n)` map from (ξ, η) to the path. Row i depends on h_i alone."""
+    newest, previous = detail_weights(hurst)
+    cells = cell_weights(lag_matrix(len(hurst)), hurst[:, None])
+    details = np.diag(newest) + np.diag(previous[1:], k=-1)
+    return amplitude(hurst, step)[:, None] * np.hstack([cells, details])
 
 
 class HybridSampler(Sampler):
@@ -51,11 +56,13 @@ class HybridSampler(Sampler):
     def __init__(self, hurst: Floats, step: float) -> None:
         self.steps, self.normals = len(hurst), 2 * len(hurst)
         self._amplitude = amplitude(hurst, step)
-        self._residual_sd = np.sqrt(residual_variance(hurst))
+        self._newest_detail, self._previous_detail = detail_weights(hurst)
 
     def transform(self, noise: Floats) -> Floats:
-        cells, residual = noise[:, : self.steps], noise[:, self.steps :]
-        return self._amplitude * (self._weighted_past(cells) + self._residual_sd * residual)
+        cells, details = noise[:, : self.steps], noise[:, self.steps :]
+        total = self._weighted_past(cells) + self._newest_detail * details
+        total[:, 1:] += self._previous_detail[1:] * details[:, :-1]
+        return self._amplitude * total
 
     @abstractmethod
     def _weighted_past(self, cells: Floats) -> Floats:

@@ -21,3 +21,5 @@ MBM_SAMPLERS: dict[str, Callable[[Floats, float], Sampler]] = {
     "sparse-gp": SparseGP,
     "block-gp": BlockSparseGP,
 }
+
+DENSE_SAMPLERS = ("cholesky", "riemann", "riemann-printed", "sparse-gp", "block-gp")

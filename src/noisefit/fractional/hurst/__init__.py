@@ -1,0 +1,1 @@
+"""Estimators of the Hurst exponent, constant or varying in time."""

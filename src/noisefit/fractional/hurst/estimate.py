@@ -1,0 +1,143 @@
+"""The Hurst exponent of one series, with an interval."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from noisefit.checks import one_of
+from noisefit.data.spacing import on_even_grid
+from noisefit.errors import InputError
+from noisefit.fractional.hurst.curve import BoundaryError
+from noisefit.fractional.hurst.kind import KINDS, as_record, check_kind, detect_kind
+from noisefit.fractional.hurst.likelihood import likelihood_curve
+from noisefit.fractional.hurst.methods import METHODS
+from noisefit.fractional.hurst.record import Record
+from noisefit.fractional.hurst.residuals import Residuals
+
+DEFAULT_METHOD = "bayes"
+_MISFIT_LEVEL = 1e-3
+_MISFIT_NOTE = (
+    "Fractional noise does not explain all of the autocorrelation, as happens with cycles, mean "
+    "reversion or measurement noise. H then depends on the time scale, and the interval holds "
+    "for the shortest scales only."
+)
+
+
+@dataclass(frozen=True)
+class HurstEstimate:
+    """`low` and `high` bound a 95% interval. `notes` say what was assumed or looks doubtful."""
+
+    hurst: float
+    low: float
+    high: float
+    kind: str
+    method: str
+    points: int
+    fits_model: bool
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class PreparedSeries:
+    """A series on its even grid with its kind settled, ready for any method."""
+
+    series: pd.Series
+    kind: str
+    record: Record
+    notes: tuple[str, ...]
+
+    def estimate(self, method: str = DEFAULT_METHOD) -> HurstEstimate:
+        one_of("method", method, METHODS)
+        try:
+            interval = METHODS[method](self.record)
+        except BoundaryError as error:
+            raise InputError(f"{error} {self._boundary_cause(error.too_smooth)}") from None
+        points = len(self.record.values) - self.record.missing
+        notes = self.notes if self.fits_model else (*self.notes, _MISFIT_NOTE)
+        return HurstEstimate(*interval, self.kind, method, points, self.fits_model, notes)
+
+    def compare_methods(self) -> pd.DataFrame:
+        """A row for each method. One that refuses the series has no H, and says why."""
+        rows: list[dict[str, object]] = []
+        for method in METHODS:
+            try:
+                found = self.estimate(method)
+                rows.append({"hurst": found.hurst, "low": found.low, "high": found.high})
+            except InputError as error:
+                rows.append({"refusal": str(error)})
+        table = pd.DataFrame(rows, columns=["hurst", "low", "high", "refusal"])
+        return table.set_axis(pd.Index(METHODS, name="method"))
+
+    @cached_property
+    def fits_model(self) -> bool:
+        """Whether the best fGn leaves uncorrelated errors. Many gaps would fail it by themselves."""
+        if self.record.missing > len(self.record.values) / 10:
+            return True
+        best = likelihood_curve(self.record).mode
+        return Residuals(self.record, best).misfit_p_value() > _MISFIT_LEVEL
+
+    def _boundary_cause(self, too_smooth: bool) -> str:
+        if too_smooth and self.kind == "noise":
+            return "The series may be a path, or have a trend or a strong cycle: check `kind`."
+        if too_smooth:
+            return "The series is smoother than any fractional path, as averaged data can be."
+        if self.kind == "noise":
+            return "The series may have been differenced once too often."
+        return "The series may be noise about a level or a trend, not a path: check `kind`."
+
+
+def prepare_series(
+    values: ArrayLike, *, kind: str | None = None, spacing: str = "time"
+) -> PreparedSeries:
+    if kind is not None:
+        one_of("kind", kind, KINDS)
+    series, notes = on_even_grid(values, spacing)
+    settled = kind or detect_kind(series)
+    record = as_record(series, settled)
+    if kind is not None:
+        notes += check_kind(record)
+    if record.missing:
+        notes.append(f"Gaps ({record.missing:,} values) were left as gaps, not closed or filled.")
+    return PreparedSeries(series, settled, record, tuple(notes))
+
+
+def estimate_hurst(
+    values: ArrayLike,
+    *,
+    kind: str | None = None,
+    method: str = DEFAULT_METHOD,
+    spacing: str = "time",
+) -> HurstEstimate:
+    """Estimate the Hurst exponent H of one series. Its units and mean do not matter.
+
+    Parameters
+    ----------
+    values
+        At least 32 values, with NaN where one is missing.
+    kind
+        "noise" (returns, or values about a fixed level), "path" (their running total) or
+        "prices" (a path once the logarithm is taken). Left out, it is detected where the data
+        leave no doubt, and asked for otherwise.
+    method
+        "bayes" is the posterior median under the exact likelihood. The others are "exact"
+        (maximum likelihood), "whittle", "moments", "ratio", "dfa" and "rs".
+    spacing
+        "time" places a pandas Series by its index, so that absent rows are gaps. "rows" takes
+        the rows as evenly spaced.
+
+    Raises
+    ------
+    ValueError
+        If the values are unusable, contradict `kind`, or ask for an H outside (0, 1).
+
+    Examples
+    --------
+    >>> from noisefit import fbm
+    >>> found = estimate_hurst(fbm(2000, 0.7, seed=1)[0])
+    >>> found.kind, found.low < 0.7 < found.high
+    ('path', True)
+    """
+    one_of("method", method, METHODS)
+    return prepare_series(values, kind=kind, spacing=spacing).estimate(method)

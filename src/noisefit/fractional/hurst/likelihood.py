@@ -1,0 +1,119 @@
+"""The restricted likelihood of fGn and fBm, with gaps, at every node of H.
+
+"Restricted" means that the mean of noise, or the level and drift of a path, is integrated out.
+Long series are cut into blocks that share H and the scale, so the cost is linear in length.
+"""
+
+from collections import defaultdict
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import solve_triangular
+
+from noisefit.arrays import Floats, Integers
+from noisefit.fractional.covariance import fgn_autocovariance
+from noisefit.fractional.hurst.curve import NODES, Curve
+from noisefit.fractional.hurst.record import Record
+from noisefit.fractional.hurst.toeplitz import inverse_covariance
+from noisefit.errors import InputError
+from noisefit.progress import progress
+
+EXACT_LENGTH = 4097
+# A night or a closure need not follow the law of the steps around it, so none is bridged.
+LONGEST_BRIDGED_GAP = 12
+_SHORTEST_BLOCK = 4
+
+
+class Terms(NamedTuple):
+    """One row per block. With scale σ, -2 log L = log_determinant + dof log σ² + quadratic / σ²."""
+
+    log_determinant: Floats
+    quadratic: Floats
+    dof: Floats
+
+    def curve(self) -> Curve:
+        """The likelihood with one unknown scale."""
+        quadratic = self.quadratic.sum(axis=0)
+        if not np.all(quadratic > 0):
+            raise InputError("The series is constant or straight between its gaps.")
+        return Curve(-(self.log_determinant.sum(axis=0) + self.dof.sum() * np.log(quadratic)) / 2)
+
+
+@lru_cache(maxsize=1)  # several methods and the test of fit ask for the same record's
+def likelihood_curve(record: Record) -> Curve:
+    blocks = [record.values[part] for part in block_slices(record.values, EXACT_LENGTH)]
+    return block_terms(blocks, is_path=record.is_path).curve()
+
+
+def block_slices(values: Floats, longest: int) -> list[slice]:
+    """Stretches of at most `longest` observed values, which start and end with one."""
+    times = np.flatnonzero(~np.isnan(values))
+    steps = np.diff(times)
+    if np.any(steps > 1):
+        # Each pattern of gaps costs its own Cholesky factors.
+        longest = min(longest, 256 if len(times) <= 20_000 else 64)
+    runs = np.split(times, np.flatnonzero(steps > LONGEST_BRIDGED_GAP + 1) + 1)
+    slices = [
+        slice(block[0], block[-1] + 1)
+        for run in runs
+        if len(run) >= _SHORTEST_BLOCK
+        for block in np.array_split(run, -(-len(run) // longest))
+    ]
+    if sum(np.count_nonzero(~np.isnan(values[part])) for part in slices) < len(times) / 2:
+        raise InputError(
+            f"Most values stand almost alone between gaps of more than {LONGEST_BRIDGED_GAP} "
+            "steps, which leaves too little to estimate H from."
+        )
+    return slices
+
+
+def block_terms(blocks: list[Floats], *, is_path: bool, drift: bool = True) -> Terms:
+    """Noise and a path without `drift` have the same dof, so their likelihoods compare."""
+    by_pattern = defaultdict(list)
+    for index, block in enumerate(blocks):
+        by_pattern[np.isnan(block).tobytes()].append(index)
+    shape = (len(blocks), len(NODES))
+    terms = Terms(np.empty(shape), np.empty(shape), np.empty(len(blocks)))
+    for members in progress(by_pattern.values(), "Likelihood"):
+        rows = np.stack([blocks[index] for index in members])
+        times = np.flatnonzero(~np.isnan(rows[0]))
+        if len(times) < rows.shape[1]:
+            found = _with_gaps(rows[:, times], times, is_path, drift)
+        elif is_path:
+            found = _complete(np.diff(rows), unknown_mean=drift)
+        else:
+            found = _complete(rows, unknown_mean=True)
+        terms.log_determinant[members], terms.quadratic[members] = found
+        terms.dof[members] = len(times) - 1 - (is_path and drift)
+    return terms
+
+
+def _complete(noise: Floats, unknown_mean: bool) -> tuple[Floats, Floats]:
+    inverse = inverse_covariance(noise.shape[1])
+    if not unknown_mean:
+        return inverse.log_determinant, inverse.quadratic_form(noise)
+    noise = noise - noise.mean(axis=1, keepdims=True)
+    precision = inverse.times_ones.sum(axis=1)
+    explained = (noise @ inverse.times_ones.T) ** 2 / precision
+    return inverse.log_determinant + np.log(precision), inverse.quadratic_form(noise) - explained
+
+
+def _with_gaps(rows: Floats, times: Integers, is_path: bool, drift: bool) -> tuple[Floats, Floats]:
+    """The same from the differences of the observed values, by dense Cholesky factors."""
+    span = times[-1] + 1
+    if is_path:
+        by_lag = -0.5 * np.arange(span) ** (2 * NODES[:, None])
+    else:
+        by_lag = np.stack([fgn_autocovariance(span, h) for h in NODES])
+    covariance = np.diff(np.diff(by_lag[:, np.abs(times[:, None] - times)], axis=1), axis=2)
+    root = np.linalg.cholesky(covariance)
+    columns = np.diff(np.vstack([times, rows])).T
+    white = np.stack([solve_triangular(r, columns, lower=True, check_finite=False) for r in root])
+    trend, white = white[..., :1], white[..., 1:]
+    log_determinant = 2 * np.log(np.diagonal(root, axis1=1, axis2=2)).sum(axis=1)
+    if is_path and drift:
+        precision = np.sum(trend**2, axis=1, keepdims=True)
+        white = white - trend * np.sum(trend * white, axis=1, keepdims=True) / precision
+        log_determinant += np.log(precision.ravel())
+    return log_determinant, np.sum(white**2, axis=1).T

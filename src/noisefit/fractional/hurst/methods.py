@@ -1,0 +1,82 @@
+"""The estimators of a constant H by name, each with its 95% interval."""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+
+import numpy as np
+from scipy.stats import norm
+
+from noisefit.arrays import Floats
+from noisefit.errors import InputError
+from noisefit.fractional.hurst.curve import LARGEST, SMALLEST, BoundaryError, Curve
+from noisefit.fractional.hurst.dfa import dfa_estimate
+from noisefit.fractional.hurst.likelihood import likelihood_curve
+from noisefit.fractional.hurst.moments import moment_estimate
+from noisefit.fractional.hurst.ratio import ratio_estimate
+from noisefit.fractional.hurst.record import Interval, Record, cumulate
+from noisefit.fractional.hurst.rescaled_range import rescaled_range_estimate
+from noisefit.fractional.hurst.residuals import Residuals
+from noisefit.fractional.hurst.whittle import whittle_curve
+from noisefit.fractional.samplers.davies_harte import DaviesHarte
+
+Statistic = Callable[[Floats], Floats]
+
+_SIMULATED_HURST = np.linspace(0.05, 0.95, 10)
+_SIMULATED_SERIES = 200
+_LONGEST_SIMULATED = 4096
+
+
+def posterior_median(record: Record) -> Interval:
+    curve = likelihood_curve(record)
+    return curve.posterior(Residuals(record, curve.mode).inflation())
+
+
+def exact_maximum(record: Record) -> Interval:
+    return _maximum(likelihood_curve(record), record)
+
+
+def whittle_maximum(record: Record) -> Interval:
+    return _maximum(whittle_curve(record.complete_noise()), record)
+
+
+def _maximum(curve: Curve, record: Record) -> Interval:
+    return curve.maximum(Residuals(record, curve.mode).inflation())
+
+
+def _with_simulated_interval(statistic: Statistic, takes_path: bool, record: Record) -> Interval:
+    """An estimator without a likelihood gets its interval from its error on simulated fGn."""
+    with np.errstate(all="ignore"):
+        hurst = float(statistic(record.path() if takes_path else record.complete_noise()))
+    if not np.isfinite(hurst):
+        raise InputError("The series repeats its values too much for this `method`.")
+    if not SMALLEST < hurst < LARGEST:
+        raise BoundaryError(too_smooth=hurst > 0.5)
+    n = min(len(record.values) - record.missing - record.is_path, _LONGEST_SIMULATED)
+    nearest = np.sort(_SIMULATED_HURST[np.abs(_SIMULATED_HURST - hurst).argsort()[:2]])
+    errors = [_simulated_rmse(statistic, takes_path, record.is_path, n, h) for h in nearest]
+    sd = np.interp(hurst, nearest, errors) * np.sqrt(Residuals(record, hurst).inflation())
+    reach = float(norm.ppf(0.975) * sd)
+    return Interval(hurst, max(hurst - reach, 0.0), min(hurst + reach, 1.0))
+
+
+@lru_cache(maxsize=256)
+def _simulated_rmse(
+    statistic: Statistic, takes_path: bool, given_path: bool, n: int, hurst: float
+) -> float:
+    values = DaviesHarte(n, hurst).sample(_SIMULATED_SERIES, seed=0)
+    if not takes_path:
+        values = np.diff(values)
+    elif not given_path:
+        values = cumulate(np.diff(values))
+    return float(np.sqrt(np.mean((statistic(values) - hurst) ** 2)))
+
+
+METHODS: dict[str, Callable[[Record], Interval]] = {
+    "bayes": posterior_median,
+    "exact": exact_maximum,
+    "whittle": whittle_maximum,
+    "moments": partial(_with_simulated_interval, moment_estimate, True),
+    "ratio": partial(_with_simulated_interval, ratio_estimate, True),
+    "dfa": partial(_with_simulated_interval, dfa_estimate, False),
+    "rs": partial(_with_simulated_interval, rescaled_range_estimate, False),
+}

@@ -1,0 +1,22 @@
+"""Moment scaling, as used for rough volatility (Gatheral, Jaisson and Rosenbaum 2018)."""
+
+import numpy as np
+
+from noisefit.arrays import Floats
+from noisefit.fractional.hurst.scaling import log_log_slope
+
+POWERS = np.array([0.5, 1.0, 1.5, 2.0, 3.0])
+LONGEST_LAG = 100
+
+
+def moment_estimate(paths: Floats) -> Floats:
+    """E|X(t + lag) - X(t)|^q grows as lag^ζ(q), and H is the slope of ζ(q) through the origin."""
+    lags = np.arange(1, min(LONGEST_LAG, paths.shape[-1] // 10) + 1)
+    mean = np.nanmean if np.isnan(paths).any() else np.mean
+    moments = np.empty((*paths.shape[:-1], len(POWERS), len(lags)))
+    for index, lag in enumerate(lags):
+        size = np.abs(paths[..., lag:] - paths[..., :-lag])
+        root, square = np.sqrt(size), size * size
+        powers = np.stack([root, size, root * size, square, square * size], axis=-2)
+        moments[..., index] = mean(powers, axis=-1)
+    return log_log_slope(lags, moments) @ POWERS / (POWERS @ POWERS)

@@ -1,0 +1,78 @@
+"""What an estimator is given, and what it returns."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from noisefit.arrays import Floats
+from noisefit.errors import InputError
+
+MIN_POINTS = 32
+
+
+class Interval(NamedTuple):
+    """An estimate with its 95% interval."""
+
+    hurst: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """Evenly spaced values, NaN where missing: a path, or the noise that sums to one."""
+
+    values: Floats
+    is_path: bool
+
+    @property
+    def missing(self) -> int:
+        return int(np.isnan(self.values).sum())
+
+    def complete_noise(self) -> Floats:
+        self._require_complete()
+        return np.diff(self.values) if self.is_path else self.values
+
+    def path(self) -> Floats:
+        """The path, gaps and all. A gap in noise leaves the rest of its path unknown."""
+        if self.is_path:
+            return self.values
+        self._require_complete()
+        return cumulate(self.values)
+
+    def _require_complete(self) -> None:
+        if self.missing:
+            raise InputError(
+                f"This method needs a series without gaps, and {self.missing:,} values are "
+                "missing. Leave `method` out: the default handles gaps."
+            )
+
+
+def cumulate(noise: Floats) -> Floats:
+    """The path of the noise less its mean, along the last axis."""
+    path = np.zeros((*noise.shape[:-1], noise.shape[-1] + 1))
+    np.cumsum(noise - noise.mean(axis=-1, keepdims=True), axis=-1, out=path[..., 1:])
+    return path
+
+
+def standardised(values: Floats) -> Floats:
+    """One usable series, centred and scaled to [-1, 1] so that units cannot matter."""
+    times = np.flatnonzero(~np.isnan(values))
+    observed = values[times]
+    if np.isinf(observed).any():
+        position = np.flatnonzero(np.isinf(values))[0]
+        raise InputError(f"Value number {position + 1} is infinite.")
+    if len(observed) < MIN_POINTS:
+        raise InputError(
+            f"Too few points: there are {len(observed)}, and H needs at least {MIN_POINTS}."
+        )
+    size = np.abs(observed).max() or 1.0
+    observed = observed / size
+    rounding = 64 * np.finfo(float).eps
+    if np.ptp(observed) <= rounding:
+        raise InputError("The series is constant, so it has no Hurst exponent.")
+    slopes = np.diff(observed) / np.diff(times)
+    if np.ptp(slopes) <= rounding:
+        raise InputError("The series is a straight line, so it has no Hurst exponent.")
+    return (values / size - observed.mean()) / np.ptp(observed)

@@ -1,0 +1,44 @@
+"""The Whittle likelihood of fGn, with the expected periodogram in place of the spectrum.
+
+That choice removes the bias which leakage gives the textbook form in short, rough series.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+from scipy import fft
+
+from noisefit.arrays import Floats, Integers
+from noisefit.fractional.covariance import fgn_autocovariance
+from noisefit.fractional.hurst.curve import NODES, Curve
+from noisefit.progress import progress
+
+_MOST_BANDS = 8192
+
+
+def expected_periodogram(n: int, hurst: float) -> Floats:
+    """At the Fourier frequencies from 0 to the Nyquist frequency."""
+    return 2 * fft.rfft(fgn_autocovariance(n, hurst) * (1 - np.arange(n) / n)).real - 1
+
+
+def whittle_curve(noise: Floats) -> Curve:
+    count = (len(noise) - 1) // 2
+    starts, weights = _bands(len(noise))
+    periodogram = np.abs(fft.rfft(noise - noise.mean())[1 : count + 1]) ** 2
+    return Curve(-count * np.log(weights @ np.add.reduceat(periodogram, starts) + 1e-300))
+
+
+@lru_cache(maxsize=8)
+def _bands(n: int) -> tuple[Integers, Floats]:
+    """Where each band of frequencies starts, and its 1/f, with f scaled to geometric mean 1.
+
+    A band is one frequency in short series, and under 0.2% of its frequency wide in long ones.
+    """
+    count = (n - 1) // 2
+    starts = np.arange(count)
+    if count > _MOST_BANDS:
+        starts = np.unique(np.geomspace(1, count, _MOST_BANDS).astype(int)) - 1
+    widths = np.diff(starts, append=count)
+    spectra = (expected_periodogram(n, h)[1 : count + 1] for h in progress(NODES, "Spectra"))
+    log_f = np.log([np.add.reduceat(spectrum, starts) / widths for spectrum in spectra])
+    return starts, np.exp((log_f @ widths)[:, None] / count - log_f)

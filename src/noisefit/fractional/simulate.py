@@ -1,0 +1,98 @@
+"""Drawing fractional noise and paths."""
+
+from collections.abc import Callable
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from noisefit.arrays import Floats, Seed
+from noisefit.checks import one_of, positive_number, real_array, whole_number
+from noisefit.errors import InputError
+from noisefit.fractional.samplers.davies_harte import DaviesHarte
+from noisefit.fractional.samplers.registry import DENSE_SAMPLERS, MBM_SAMPLERS
+
+MAX_VALUES = 500_000_000  # 4 GB of output
+MAX_STEPS = 20_000_000
+MAX_DENSE_STEPS = 5_000
+_EXACT_UP_TO = 256
+
+
+def fgn(n: int, hurst: float, *, paths: int = 1, seed: Seed = None) -> Floats:
+    """Exact fractional Gaussian noise with unit step and variance, as `(paths, n)`."""
+    return np.diff(fbm(n, hurst, horizon=whole_number("n", n), paths=paths, seed=seed))
+
+
+def fbm(n: int, hurst: float, *, horizon: float = 1.0, paths: int = 1, seed: Seed = None) -> Floats:
+    """Exact standard fBm, with variance t^(2H), as `(paths, n + 1)` values on [0, horizon].
+
+    >>> fbm(500, 0.3, paths=4, seed=1).shape
+    (4, 501)
+    """
+    step = _checked_step(n, horizon, paths, seed)
+    if callable(hurst) or np.ndim(hurst) > 0:
+        raise InputError("`hurst` must be one number here. For a varying h(t), use mbm.")
+    return DaviesHarte(int(n), float(_checked_hurst(hurst)), step).sample(paths, seed)
+
+
+def mbm(
+    n: int,
+    hurst: Callable[[float], float] | ArrayLike,
+    *,
+    horizon: float = 1.0,
+    paths: int = 1,
+    seed: Seed = None,
+    method: str | None = None,
+) -> Floats:
+    """Riemann-Liouville multifractional Brownian motion, as `(paths, n + 1)` on [0, horizon].
+
+    Parameters
+    ----------
+    hurst
+        A function of time, one number, or the n + 1 values at the times of the grid. Even for
+        a constant, this process is not standard fBm: it starts with no past.
+    method
+        A name in `samplers.registry`. The default is exact up to 256 steps. Beyond that it is
+        the FFT form of the hybrid scheme, within 0.3% on the covariance of paths and 2% on
+        that of increments.
+
+    Examples
+    --------
+    >>> mbm(500, lambda t: 0.3 + 0.5 * t, seed=1).shape
+    (1, 501)
+    """
+    step = _checked_step(n, horizon, paths, seed)
+    method = method or ("cholesky" if n <= _EXACT_UP_TO else "fft")
+    one_of("method", method, MBM_SAMPLERS)
+    if method in DENSE_SAMPLERS and n > MAX_DENSE_STEPS:
+        raise InputError(
+            f"The {method} sampler holds an n by n matrix, and takes at most "
+            f"{MAX_DENSE_STEPS:,} steps. Leave `method` out, or use fft or markov."
+        )
+    if callable(hurst):
+        values = _checked_hurst([hurst(t) for t in np.linspace(0, horizon, n + 1)[1:]])
+    else:
+        values = _checked_hurst(hurst)
+        values = np.full(n, values) if values.ndim == 0 else values[1:]
+    if values.shape != (n,):
+        raise InputError(f"`hurst` must give one number at each of the {n + 1} times.")
+    return MBM_SAMPLERS[method](values, step).sample(paths, seed)
+
+
+def _checked_step(n: int, horizon: float, paths: int, seed: Seed) -> float:
+    if whole_number("n", n) > MAX_STEPS or int(n) * whole_number("paths", paths) > MAX_VALUES:
+        raise InputError(
+            f"One call draws at most {MAX_STEPS:,} steps and {MAX_VALUES:,} values in all. "
+            "Lower `n` or `paths`."
+        )
+    if isinstance(seed, Integral | float | str):
+        whole_number("seed", seed, least=0)
+    return positive_number("horizon", horizon) / int(n)
+
+
+def _checked_hurst(hurst: ArrayLike) -> Floats:
+    values = real_array(hurst)
+    outside = values[~((values > 0) & (values < 1))]
+    if outside.size:
+        raise InputError(f"`hurst` must lie strictly between 0 and 1, not at {outside[0]:g}.")
+    return values
