@@ -49,7 +49,7 @@ class Reading:
         if self.file_order:
             sentences.append(_ORDER_NOTES[self.file_order])
         if len(repeated := self._repeated_times()):
-            shown = listed([self._time(time) for time in repeated[:4]][:3] + [*repeated[3:]], 3)
+            shown = listed(repeated, most=3, show=self._time)
             sentences.append(
                 f"Found {counted(len(repeated), 'repeated time')} and kept every row: {shown}."
             )
@@ -232,4 +232,4 @@ def _about_lines(action: str, lines: np.ndarray, adjective: str, origin: Origin)
     if len(lines) == 0:
         return []
     noun = counted(len(lines), f"{adjective} {origin.row_word}")
-    return [f"{action.format(noun)}: {listed(lines.tolist(), most=5)}."]
+    return [f"{action.format(noun)}: {listed(lines, most=5)}."]

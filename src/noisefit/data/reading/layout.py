@@ -169,15 +169,12 @@ def _header_note(grid: Grid, header: list[int]) -> str:
     if not header:
         return "There is no header, so columns go by position."
     word = grid.origin.row_word + "s" * (len(header) > 1)
-    return f"The header is on {word} {listed(grid.lines[header].tolist())}."
+    return f"The header is on {word} {listed(grid.lines[header])}."
 
 
 def _skipped(grid: Grid, rows: np.ndarray, where: str) -> list[str]:
     if len(rows) == 0:
         return []
     word = grid.origin.row_word
-    shown = [f"{word} {grid.lines[row]} ({_shown(grid, row)})" for row in rows[:3]]
-    return [
-        f"Skipped {counted(len(rows), word)} of text {where}: "
-        f"{listed(shown + [''] * (len(rows) - len(shown)), most=3)}."
-    ]
+    shown = listed(rows, 3, lambda row: f"{word} {grid.lines[row]} ({_shown(grid, row)})")
+    return [f"Skipped {counted(len(rows), word)} {where}: {shown}."]

@@ -149,7 +149,7 @@ def _missing_marks(column: Column) -> list[str]:
     marks = pc.unique(column.cells.filter(column.kinds == Kind.MISSING)).to_pylist()
     if not marks:
         return []
-    return [f"A missing value is written as {listed([quoted(mark) for mark in marks], most=5)}."]
+    return [f"A missing value is written as {listed(marks, most=5, show=quoted)}."]
 
 
 def _suspected_stand_ins(values: np.ndarray) -> list[str]:

@@ -16,7 +16,7 @@ from noisefit.data.reading.source import MAX_ROWS, check_size
 from noisefit.data.reading.wording import quoted
 from noisefit.errors import InputError
 
-_LINES_FOR_SEPARATOR = 600
+_SAMPLE_LINES = 600
 # Lines besides the rows: titles, headers and footers.
 _SPARE_LINES = 1000
 # A table has few letters to judge by, so the detector chooses among those that exports use.
@@ -36,7 +36,7 @@ def read_text(
     if not utf8.strip():
         raise InputError("The file is empty: it holds only blank lines.")
     if separator is None:
-        head = [line.rstrip("\n") for line in islice(_lines(utf8), _LINES_FOR_SEPARATOR)]
+        head = [line.rstrip("\n") for line in islice(_lines(utf8), _SAMPLE_LINES)]
         separator = find_separator(head, decimal)
     else:
         separator = named_separator(separator)
@@ -53,6 +53,10 @@ def read_text(
 
 
 def _detect_encoding(data: bytes) -> str:
+    # Rows of digits say nothing of the encoding and drown out the few lines that do.
+    if not data.isascii() and b"\0" not in data:
+        telling = (line for line in io.BytesIO(data) if not line.isascii())
+        data = b"".join(islice(telling, _SAMPLE_LINES))
     found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)
     if found["encoding"] is None:
         raise InputError(

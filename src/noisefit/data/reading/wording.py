@@ -1,6 +1,7 @@
 """Users' text and line numbers as they appear in messages."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from typing import Any
 
 _LONGEST_QUOTE = 70
 _LONGEST_LIST = 20
@@ -20,9 +21,9 @@ def quoted_path(path: object) -> str:
     return quoted(text if len(text) <= _LONGEST_QUOTE else f"…{text[1 - _LONGEST_QUOTE :]}")
 
 
-def listed(items: Sequence[object], most: int = _LONGEST_LIST) -> str:
-    """The items as "a, b and c", or "a, b and 7 more" past `most`."""
-    words = [str(item) for item in items[:most]]
+def listed(items: Any, most: int = _LONGEST_LIST, show: Callable[[Any], object] = str) -> str:
+    """A list or array as "a, b and c", or "a, b and 7 more" past `most`."""
+    words = [str(show(item)) for item in items[:most]]
     if len(items) > most:
         words.append(f"{len(items) - most:,} more")
     return " and ".join([", ".join(words[:-1]), words[-1]] if len(words) > 1 else words)

@@ -58,8 +58,7 @@ def _named_sheet(book: CalamineWorkbook, sheet: str | int) -> str:
     if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
         return names[int(wanted) - 1]
     raise InputError(
-        f"`sheet` is {quoted(sheet)}, but the workbook's sheets are "
-        f"{listed([quoted(name) for name in names])}."
+        f"`sheet` is {quoted(sheet)}, but the workbook's sheets are {listed(names, show=quoted)}."
     )
 
 
@@ -74,8 +73,7 @@ def _only_sheet_of_numbers(book: CalamineWorkbook) -> str:
         names = [name for name in names if _has_numbers(book, name)] or names
     if len(names) != 1:
         raise InputError(
-            f"The workbook has the sheets {listed([quoted(name) for name in names])}. "
-            "Choose one with `sheet`."
+            f"The workbook has the sheets {listed(names, show=quoted)}. Choose one with `sheet`."
         )
     return names[0]
 

@@ -1,0 +1,18 @@
+"""The error of a failed download."""
+
+import json
+
+from noisefit.data.reading.wording import quoted
+from noisefit.errors import InputError
+
+
+class DownloadError(InputError):
+    """A data set could not be downloaded whole."""
+
+
+def download_failed(dataset: str, cause: str, example_file: str) -> DownloadError:
+    key = dataset if dataset.isidentifier() else json.dumps(dataset, ensure_ascii=False)
+    return DownloadError(
+        f"The data set {quoted(dataset)} could not be downloaded: {cause}. Try again later, or "
+        f"give a local copy in the config: datasets: {{{key}: {{path: {example_file}}}}}"
+    )

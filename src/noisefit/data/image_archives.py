@@ -1,0 +1,67 @@
+"""The publishers' formats for MNIST, Fashion-MNIST and CIFAR-10, once checksums have passed."""
+
+import gzip
+import pickle
+import tarfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from noisefit.data.images import ImageSet
+from noisefit.errors import InputError
+
+_CIFAR_BATCHES = (*(f"data_batch_{number}" for number in range(1, 6)), "test_batch")
+
+
+def read_idx_files(
+    train_images: Path, train_labels: Path, test_images: Path, test_labels: Path
+) -> ImageSet:
+    train, test = _idx(train_labels), _idx(test_labels)
+    images = np.concatenate([_idx(train_images), _idx(test_images)])[..., np.newaxis]
+    is_test = np.arange(len(images)) >= len(train)
+    return ImageSet(images, np.concatenate([train, test]).astype(np.int64), is_test)
+
+
+def _idx(path: Path) -> np.ndarray:
+    """IDX: three bytes of type, the number of dimensions, their big-endian sizes, the data."""
+    data = gzip.decompress(path.read_bytes())
+    shape = np.frombuffer(data, ">u4", count=data[3], offset=4)
+    return np.frombuffer(data, np.uint8, offset=4 + shape.nbytes).reshape(shape)
+
+
+def read_cifar10(path: Path) -> ImageSet:
+    members = {}
+    with tarfile.open(path, "r:gz") as archive:
+        for member in archive:
+            name = Path(member.name).name
+            if name in (*_CIFAR_BATCHES, "batches.meta") and (file := archive.extractfile(member)):
+                members[name] = _InertUnpickler(file, encoding="bytes").load()
+    batches = [members[name] for name in _CIFAR_BATCHES]
+    pixels = np.frombuffer(b"".join(batch[b"data"].state[-1] for batch in batches), np.uint8)
+    images = np.ascontiguousarray(pixels.reshape(-1, 3, 32, 32).transpose(0, 2, 3, 1))
+    return ImageSet(
+        images,
+        labels=np.concatenate([batch[b"labels"] for batch in batches]),
+        is_test=np.arange(len(images)) >= len(images) - len(batches[-1][b"labels"]),
+        class_names=tuple(name.decode() for name in members["batches.meta"][b"label_names"]),
+    )
+
+
+class _Inert:
+    """Stands in for NumPy's objects in a pickle. An array's state ends with its bytes."""
+
+    def __init__(self, *_: Any) -> None:
+        self.state: Any = None
+
+    def __setstate__(self, state: Any) -> None:
+        self.state = state
+
+
+class _InertUnpickler(pickle.Unpickler):
+    """Builds plain containers only: nothing that a pickle names is imported or called."""
+
+    def find_class(self, module: str, name: str) -> type[_Inert]:
+        if module.partition(".")[0] == "numpy" and name in ("_reconstruct", "ndarray", "dtype"):
+            return _Inert
+        raise InputError(f"The CIFAR-10 archive refers to {module}.{name}, which is not data.")
