@@ -22,7 +22,7 @@ class Kind(IntEnum):
 
 _MISSING = (
     r"(?i)^(?:[-–—−.…?*:]{1,4}|[-+]?nan|nat|n[/.]?[ad]\.?|<na>|null|none|nil|missing|\\N|k\.a\."
-    r"|#n/a.*|#n[av]|#(?:div/0|value|ref|num|null|name|wert|zahl)[!?]|\p{Sc} ?-)$"
+    r"|#n/a.*|#n[av]|#(?:div/0|value|ref|num|null|name|wert|zahl)[!?]|\p{Sc} ?-|\x22\x22)$"
 )
 UNIT = (
     r"(?:[A-Z]{0,3}\p{Sc}|%|USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|HKD|SGD|INR|BRL|MXN|ZAR|KRW"
@@ -36,7 +36,8 @@ CLOCK = (
     r" ?(?P<half>[AaPp]\.?[Mm]\.?)?"
     r" ?(?P<zone>[A-Z]{1,5})? ?(?P<offset>[-+]\d{1,2}(?::?\d\d)?)?"
 )
-_MONTH = r"\pL[\pL\pM]{2,11}\.?"
+_LETTER = r"[A-Za-z\x{c0}-\x{52f}]"  # Latin, Greek and Cyrillic; \pL is slow to compile.
+_MONTH = rf"{_LETTER}{{3,12}}\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th|er)?"
 _DAYS = [
     r"\d{1,4}[-/]\d{1,2}[-/]\d{1,4}",
@@ -50,13 +51,15 @@ _DAYS = [
 _ENGLISH_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zé]{0,6}\.?"
 _PERIODS = [
     r"\d{4}[-/M]\d{1,2}|\d{1,2}[-/]\d{4}",
-    r"\d{4}[- ]?[Qq][1-4]|[Qq][1-4][-/ ]?\d{4}|\d{4}-?W\d\d",
+    r"\d{4}[- ]?[Qq]\d|[Qq]\d[-/ ]?\d{4}|\d{4}-?W\d\d",
     rf"{_MONTH}[-/ ]\d{{4}}|\d{{4}}[-/ ]{_ENGLISH_MONTH}|{_ENGLISH_MONTH}[- ]\d\d",
 ]
+_WEEKDAY = rf"(?:(?:{_LETTER}{{2,3}}\.?,?|{_LETTER}+(?:day|,)) )"
 _DATE = (
-    rf"^(?:(?:\pL{{2,12}}\.?,? )?(?:{'|'.join(_DAYS)})(?:[T_, ]+{CLOCK})?"
+    rf"^(?:{_WEEKDAY}?(?:{'|'.join(_DAYS)})(?:[T_, ]+{CLOCK})?"
     rf"|\d{{8}}[T ]+(?:{CLOCK}|\d{{4}}(?:\d\d)?Z?)|{'|'.join(_PERIODS)})$"
 )
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 
 
 def matches(cells: pa.Array, pattern: str) -> np.ndarray:
@@ -77,7 +80,13 @@ def tidy(cells: pa.Array) -> pa.Array:
 
 def classify(cells: pa.Array) -> np.ndarray:
     """The `Kind` of each tidy cell."""
-    kinds = np.full(len(cells), Kind.WORD, dtype=np.int8)
+    # A million cells have a handful of shapes once all their digits are zeros.
+    _, offsets, text = cells.buffers()
+    zeroed = pa.py_buffer(text.to_pybytes().translate(_DIGITS_TO_ZERO))
+    masked = pa.Array.from_buffers(cells.type, len(cells), [None, offsets, zeroed], 0, cells.offset)
+    encoded = masked.dictionary_encode()
+    shapes = encoded.dictionary
+    kinds = np.full(len(shapes), Kind.WORD, dtype=np.int8)
     for kind, pattern in (
         (Kind.EMPTY, "^$"),
         (Kind.DATE, _DATE),
@@ -87,8 +96,8 @@ def classify(cells: pa.Array) -> np.ndarray:
     ):
         open_ = kinds == Kind.WORD
         if open_.any():
-            kinds[open_] = np.where(matches(cells.filter(open_), pattern), kind, Kind.WORD)
-    return kinds
+            kinds[open_] = np.where(matches(shapes.filter(open_), pattern), kind, Kind.WORD)
+    return kinds[encoded.indices.to_numpy()]
 
 
 def is_datum(kinds: np.ndarray) -> np.ndarray:

@@ -67,10 +67,10 @@ def _find(table: Table, wanted: str | int, option: str) -> Column:
                 )
     if text.isdecimal() and len(text) < 10 and 1 <= int(text) <= len(columns):
         return columns[int(text) - 1]
-    message = f"`{option}` is {quoted(wanted)}, but the columns are {_menu(columns)}."
-    if encoding := table.origin.encoding:
-        message += f" The file was read in the encoding {encoding}; `encoding` changes that."
-    raise InputError(message)
+    raise InputError(
+        f"`{option}` is {quoted(wanted)}, but the columns are {_menu(columns)}. "
+        f"{table.origin.advice}"
+    )
 
 
 def _menu(columns: list[Column]) -> str:
@@ -104,7 +104,10 @@ def _only_value_column(table: Table, times: list[Column], candidates: list[Colum
             f"Several columns hold numbers: {_menu(numeric)}. "
             "Choose one with `column`, by header or by position."
         )
-    raise InputError(f"No column of values holds numbers. The columns are {_menu(table.columns)}.")
+    raise InputError(
+        f"No column of values holds numbers. The columns are {_menu(table.columns)}. "
+        f"{table.origin.advice}"
+    )
 
 
 def _time_candidates(columns: list[Column], *, values_known: bool) -> list[Column]:
@@ -115,12 +118,15 @@ def _time_candidates(columns: list[Column], *, values_known: bool) -> list[Colum
     if len(numeric) == 1 and not values_known:
         numeric = []  # The only numbers are the values, whatever they look like.
     named = [column for column in numeric if _has_name(column, names.TIME)]
-    leading = [column for column in numeric[:2] if column not in named]
     coded = [
         column
-        for column in numeric
-        if (column in named and _is_coded_date(column))
-        or (column in leading and not written and _is_coded_date(column) and _runs(column))
+        for rank, column in enumerate(numeric)
+        if (
+            column in named
+            or _has_name(column, names.ENDS_IN_TIME)
+            or (rank < 2 and not (written or named) and _ticks(column))
+        )
+        and _is_coded_date(column)
     ]
     named.sort(key=lambda column: not _has_name(column, names.YEAR))
     unread = [
@@ -130,7 +136,7 @@ def _time_candidates(columns: list[Column], *, values_known: bool) -> list[Colum
     ]
     # Words under a header such as "date" are dates in an unknown form: parsing them says so.
     found = list(dict.fromkeys(written + coded + clocks + named + unread))
-    if found or not numeric or not _is_axis(numeric[0], values_known=values_known):
+    if found or not numeric or not _is_axis(numeric[0]):
         return found
     return numeric[:1]
 
@@ -174,11 +180,22 @@ def _is_coded_date(column: Column) -> bool:
     return len(sample) > 0 and (is_compact(column) or unix_unit(sample) is not None)
 
 
-def _runs(column: Column) -> bool:
-    """Whether the numbers rise or fall throughout. Compact dates may come in any order."""
+def _ticks(column: Column) -> bool:
+    """Whether the numbers move like a calendar, and not like a large quantity that grows."""
     steps = np.diff(_sample(column))
-    one_way = steps.any() and ((steps >= 0).all() or (steps <= 0).all())
-    return bool(one_way or (column.position == 1 and is_compact(column)))
+    if is_compact(column):
+        return column.position == 1 or _one_way(steps)
+    whole_minutes = len(steps) > 0 and (steps % 60 == 0).all()
+    return _one_way(steps) and (not column.header or _even(steps) or bool(whole_minutes))
+
+
+def _one_way(steps: np.ndarray) -> bool:
+    return bool(steps.any() and ((steps >= 0).all() or (steps <= 0).all()))
+
+
+def _even(steps: np.ndarray) -> bool:
+    usual = np.median(steps)
+    return bool(usual != 0 and np.isclose(steps, usual, rtol=0.02, atol=0).mean() > 0.6)
 
 
 def _counts(column: Column) -> bool:
@@ -189,13 +206,11 @@ def _counts(column: Column) -> bool:
     return len(steps) > 0 and bool((np.abs(steps) == 1).all())
 
 
-def _is_axis(column: Column, *, values_known: bool) -> bool:
-    """Whether a first column of numbers under no telling header is the time."""
+def _is_axis(column: Column) -> bool:
+    """Whether a first column of numbers is the time, though its header does not say so."""
     steps = np.diff(_sample(column))
-    if len(steps) < 2 or not ((steps >= 0).all() or (steps <= 0).all()):
+    if len(steps) < 2 or not _one_way(steps):
         return _counts(column)
-    usual = np.median(steps)
-    even = usual != 0 and np.isclose(steps, usual, rtol=0.02, atol=0).mean() > 0.6
-    # An uneven rise may be a growing quantity, unless the values are known to be elsewhere.
-    rising = usual > 0 and (values_known or names.is_named(column.header, f"x|{names.COUNTER}"))
-    return bool(even or (rising and len(steps) >= 4))
+    # An uneven rise under a name of its own is more likely a quantity that grows.
+    anonymous = names.is_named(column.header, f"x|{names.COUNTER}")
+    return _even(steps) or bool(anonymous and len(steps) >= 4 and steps.sum() > 0)

@@ -22,6 +22,10 @@ def read_days(column: Column, texts: pa.Array, order: str | None) -> tuple[np.nd
     months = _month_names(distinct)
     split = [_fields(text, months, order) for text in distinct]
     fields = pd.DataFrame([parts for parts, _ in split])
+    dayless = (fields[1].ne("") & fields[2].eq("")).to_numpy()[codes]
+    if dayless.mean() <= 0.5:
+        column.refuse(dayless, "which names no day, unlike the other rows.")
+    fields[2] = fields[2].replace("", "1")
     fixed = pd.Series([own_order for _, own_order in split], dtype=str)
 
     orders = [order] if order else list(ORDERS) if fixed.eq("").any() else ["ymd"]
@@ -62,27 +66,30 @@ def _likely(readings: dict[str, np.ndarray], texts: list[str]) -> list[str]:
 
 
 def _fields(text: str, months: dict[str, int], order: str | None) -> tuple[_Fields, str]:
-    """The three numbers of a date, and their order if the text itself shows it (else "")."""
+    """The three numbers of a date, and their order if the text itself shows it (else "").
+
+    A month or a quarter has "" for its day.
+    """
     text = text.casefold()
     numbers = re.findall(r"[0-9]+", text)
     if len(numbers) == 1 and len(text) in (6, 8) and text.isdecimal():
         return _compact(text, order)
     if quarter := re.search(r"q([1-4])", text):
         year = re.search(r"\d{4}", text.replace(quarter[0], " "))
-        return ((year[0], str(3 * int(quarter[1]) - 2), "1") if year else _NO_DATE), "ymd"
+        return ((year[0], str(3 * int(quarter[1]) - 2), "") if year else _NO_DATE), "ymd"
     if re.fullmatch(r"\d{4}-?w\d\d", text):
         monday = pd.to_datetime("-".join([*numbers, "1"]), format="%G-%V-%u", errors="coerce")
         return (str(monday.year), str(monday.month), str(monday.day)), "ymd"
     named = [months[word] for word in _words(text) if word in months]
     if named and len(numbers) in (1, 2):
         # The last name is the month: the Spanish for Tuesday is "mar" too.
-        day, year = numbers if len(numbers) == 2 else ("1", numbers[0])
+        day, year = numbers if len(numbers) == 2 else ("", numbers[0])
         if len(day) > 2 or (order == "ymd" and len(numbers) == 2 and len(year) <= 2):
             day, year = year, day
         return (year, str(named[-1]), day), "ymd"
     if len(numbers) == 2 and max(map(len, numbers)) == 4 and not _words(text):
         month, year = sorted(numbers, key=len)
-        return (year, month, "1"), "ymd"
+        return (year, month, ""), "ymd"
     if len(numbers) != 3:
         return _NO_DATE, "ymd"
     return (numbers[0], numbers[1], numbers[2]), "ymd" if len(numbers[0]) > 2 else ""
@@ -90,7 +97,7 @@ def _fields(text: str, months: dict[str, int], order: str | None) -> tuple[_Fiel
 
 def _compact(digits: str, order: str | None) -> tuple[_Fields, str]:
     if len(digits) == 6 and order is None:
-        return (digits[:4], digits[4:], "1"), "ymd"
+        return (digits[:4], digits[4:], ""), "ymd"
     if len(digits) == 8 and order in (None, "ymd"):
         return (digits[:4], digits[4:6], digits[6:]), "ymd"
     return (digits[:2], digits[2:4], digits[4:]), ""

@@ -25,6 +25,14 @@ class Origin:
     sheet: str | None = None
 
     @property
+    def advice(self) -> str:
+        """For errors that a wrong guess about the format could have caused."""
+        advice = f"The file was read as {self.description[0].lower()}{self.description[1:-1]}"
+        if self.encoding:
+            return f"{advice}; `encoding` and `separator` change that."
+        return f"{advice}; `sheet` changes that." if self.sheet else f"{advice}."
+
+    @property
     def row_word(self) -> str:
         return "line" if self.format == "text" else "row"
 

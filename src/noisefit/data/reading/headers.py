@@ -12,7 +12,7 @@ from noisefit.data.reading.grid import Grid
 _MOST_HEADER_ROWS = 4
 
 
-def header_rows(grid: Grid, above: np.ndarray, width: int) -> list[int]:
+def header_rows(grid: Grid, above: np.ndarray, body_start: int, width: int) -> list[int]:
     """Those of the filled rows `above` the body that name its columns; the rest are titles."""
     rows: list[int] = []
     for row in above[::-1][:_MOST_HEADER_ROWS].tolist():
@@ -21,7 +21,8 @@ def header_rows(grid: Grid, above: np.ndarray, width: int) -> list[int]:
         # A lone first cell is a title, unless it is the last row of a stack: "Date,,,".
         lone = width > 1 and not kinds[1:].any()
         if not rows:
-            if lone and len(kinds) < width:
+            detail = row + 1 < body_start and is_datum(kinds).any()  # As in "Rows,300".
+            if (lone or detail) and len(kinds) < width:
                 break
         elif (
             rows[0] != row + 1
@@ -43,10 +44,7 @@ def column_names(grid: Grid, rows: list[int], width: int) -> list[tuple[str, tup
     for cells in stack:
         cells[0] = cells[0].removeprefix("# ")
     main = max(stack, key=_naming_power)
-    # A merged cell above several columns is saved as its text followed by empty cells.
-    spread = [
-        list(accumulate(cells, lambda left, cell: cell or left)) for cells in stack[:-1]
-    ] + stack[-1:]
+    spread = [*map(_unmerged, stack[:-1]), stack[-1]]
     uses = Counter(names.folded(header) for header in main)
     result = []
     for position, header in enumerate(main):
@@ -67,6 +65,11 @@ def is_default_header(grid: Grid, row: int) -> bool:
         and grid.row_kinds(row)[0] == Kind.EMPTY
         and cells[1:] == [str(number) for number in range(len(cells) - 1)]
     )
+
+
+def _unmerged(cells: list[str]) -> list[str]:
+    """A merged cell above several columns is saved as its text followed by empty cells."""
+    return list(accumulate(cells, lambda left, cell: cell or left))
 
 
 def _is_unit(cell: str) -> bool:

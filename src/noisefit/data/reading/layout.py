@@ -24,7 +24,7 @@ def find_table(grid: Grid) -> Table:
     filled = grid.rows_with(grid.kinds != Kind.EMPTY)
     with_data = np.flatnonzero(grid.rows_with(is_datum(grid.kinds)))
     if len(with_data) == 0:
-        raise InputError(f"The file has no rows of numbers. {_read_as(grid)}")
+        raise InputError(f"There are no rows of numbers. {grid.origin.advice}")
     # The later rows speak for the body, since a short file may be half preamble.
     sample = with_data[len(with_data) // 3 :][:_SAMPLE_ROWS]
     width = _usual_width(grid, sample)
@@ -36,7 +36,7 @@ def find_table(grid: Grid) -> Table:
     first, last = _body_span(grid, rows, kinds)
     above, body, below = rows[:first], rows[first : last + 1], rows[last + 1 :]
     check_size(len(body))
-    header = header_rows(grid, above, width)
+    header = header_rows(grid, above, body[0], width)
     width = _check_widths(grid, body, header, _usual_width(grid, body))
 
     lines = grid.lines[body]
@@ -84,21 +84,26 @@ def _body_span(grid: Grid, rows: np.ndarray, kinds: list[Kind]) -> tuple[int, in
         sound = has_number & ~has_word & (grid.widths[rows] > 1 if len(kinds) > 1 else True)
     sound[0] &= not is_default_header(grid, rows[0])
     if not sound.any():
-        raise InputError(f"The file has no rows of numbers. {_read_as(grid)}")
+        raise InputError(f"There are no rows of numbers. {grid.origin.advice}")
+
+    first, last = int(sound.argmax()), len(sound) - 1 - int(sound[::-1].argmax())
+    model = _shape(grid.row(rows[first])[key])
 
     def damaged(index: int) -> bool:
         cells = grid.row(rows[index])
-        if is_default_header(grid, rows[index]):
+        if keys[index] == Kind.EMPTY or is_default_header(grid, rows[index]):
             return False
         if keys[index] == Kind.MISSING:
             return not has_word[index] and not cells[key].startswith(("--", "**", "..."))
-        if keys[index] == Kind.WORD:
-            starts_as_number = re.match(r"-?\d", cells[key]) is not None
-            prose = re.search(r"[^\W\d]{3}", cells[key]) is not None
-            return starts_as_number and (has_number[index] or not prose)
-        return keys[index] != Kind.EMPTY and (keys[index] == kinds[key] or len(cells) > 1)
+        if keys[index] == kinds[key]:
+            return any(cells[:key] + cells[key + 1 :]) or _shape(cells[key]) == model
+        if re.fullmatch(r"[-+]?(?:inf|infinity|∞)", cells[key], re.IGNORECASE):
+            return True
+        if len(kinds) == 1 and index > last:  # Below a lone column, one word is no footer.
+            return rows[index] == rows[index - 1] + 1 and bool(re.fullmatch(r"\w+", cells[key]))
+        prose = re.search(r"[^\W\d]{3}", " ".join(cells[: key + 1]))
+        return bool(re.match(r"-?\d", cells[key]) and (has_number[index] or not prose))
 
-    first, last = int(sound.argmax()), len(sound) - 1 - int(sound[::-1].argmax())
     while first > 0 and (damaged(first - 1) or _follows_header(grid, rows, first - 1, numeric)):
         first -= 1
     while last + 1 < len(rows) and damaged(last + 1):
@@ -106,6 +111,11 @@ def _body_span(grid: Grid, rows: np.ndarray, kinds: list[Kind]) -> tuple[int, in
     while not dated and last > first and _is_total(grid, rows[last], rows[first]):
         last -= 1
     return first, last
+
+
+def _shape(cell: str) -> str:
+    """The cell's pattern of digits, letters and marks, by which "Report 2024" is no date."""
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", cell))
 
 
 def _follows_header(grid: Grid, rows: np.ndarray, index: int, numeric: list[int]) -> bool:
@@ -157,12 +167,6 @@ def _check_widths(grid: Grid, body: np.ndarray, header: list[int], usual: int) -
 def _shown(grid: Grid, row: int) -> str:
     separator = grid.origin.separator or " "
     return quoted(separator.join(grid.row(row)).strip(separator))
-
-
-def _read_as(grid: Grid) -> str:
-    read = grid.origin.description
-    options = "`encoding` and `separator` change" if grid.origin.encoding else "`sheet` changes"
-    return f"It was read as {read[0].lower()}{read[1:-1]}; {options} that."
 
 
 def _header_note(grid: Grid, header: list[int]) -> str:

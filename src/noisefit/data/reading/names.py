@@ -17,6 +17,7 @@ TIME = (
     f"{DATE}|{YEAR}|{MONTH}|{DAY}|{HOUR}|{UNIX}|time|t|times|days|years|week|quarter|period|step"
     "|seconds|zeit|zeitpunkt|temps|tiempo|tempo|tijd|время|时间|時間|시간"
 )
+ENDS_IN_TIME = ".*(?:time|timestamp|date|datum)"
 COUNTER = r"|index|idx|i|n|no|nr|id|row|obs|#|unnamed: 0|序号"
 
 

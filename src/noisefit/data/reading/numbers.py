@@ -42,7 +42,7 @@ def read_numbers(column: Column, decimal: str | None, others: Sequence[Column] =
     typed = column.typed & column.filled
     values[typed] = column.cells.filter(typed).cast(pa.float64())
     written = column.filled & ~typed
-    notes = []
+    notes: list[str] = []
     if written.any():
         values[written], notes = _parse(column.only(written), decimal, others)
     column.refuse(np.isinf(values), "which is too large for a number.")
@@ -52,7 +52,7 @@ def read_numbers(column: Column, decimal: str | None, others: Sequence[Column] =
 def _parse(
     column: Column, decimal: str | None, others: Sequence[Column]
 ) -> tuple[np.ndarray, list[str]]:
-    notes = []
+    notes: list[str] = []
     if matches(column.cells, _PLAIN).all():
         negative = matches(column.cells, "^-")
         digits = pc.ascii_lower(pc.ascii_ltrim(column.cells, "-"))

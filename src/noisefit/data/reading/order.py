@@ -35,7 +35,7 @@ def _runs_forward(keys: np.ndarray) -> bool:
         (before - after < _HOUR).all()
         and after.hour.isin([23, 0, 1, 2, 3]).all()
         and after.month.isin([3, 4, 9, 10, 11]).all()
-        and (after.dayofweek >= 5).all()
+        and (after.day_of_week >= 5).all()
         and after.normalize().is_unique
         and all((keys[:row] == keys[row + 1]).any() for row in back)
     )

@@ -13,7 +13,7 @@ from noisefit.errors import InputError
 
 ONE_COLUMN = ""
 NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space", ONE_COLUMN: "none"}
-_SAMPLE_LINES = 60
+_SAMPLE_LINES, _SAMPLE_WIDTH = 60, 1000
 _ONE_NUMBER = re.compile(
     r"[^\w,]*(?:\d+(?:,\d+)?(?:[eE][-+]?\d+)?|\d{1,3}(?:[. ]\d{3})+(?:,\d+)?"
     r"|\d{1,3}(?:[, ]\d{3})*(?:\.\d+)?)[^\w,]*"
@@ -37,10 +37,10 @@ def find_separator(lines: list[str], decimal: str | None) -> str:
     if declared := re.fullmatch(r'"?sep=(.)"?', lines[0], re.IGNORECASE):
         return declared[1]
     # Titles and footers follow no dialect, so only lines that are mostly digits are shown.
-    rows = [line.strip(" ") for line in lines if re.search(r"\d", line)]
+    rows = [line.strip(" ")[:_SAMPLE_WIDTH] for line in lines if re.search(r"\d", line)]
     numeric = [row for row in rows if len(re.findall(r"[^\W\d]", row)) <= len(row) / 3]
-    rows = numeric if len(numeric) > len(rows) / 2 else rows
-    sample = rows[len(rows) // 3 :][:_SAMPLE_LINES]
+    rows = numeric if len(numeric) >= min(3, len(rows) / 2) else rows
+    sample = rows[len(rows) // 4 :][:_SAMPLE_LINES]
     marks = [mark for mark in "\t;|," if _splits_most(sample, mark)]
     if marks in ([], [","]) and _splits_most(sample, " ") and _spaces_part_data(sample):
         marks = [" "]
@@ -55,12 +55,17 @@ def _splits_most(rows: list[str], mark: str) -> bool:
     return sum(mark in row for row in bare) > len(rows) / 2
 
 
+def _kinds(rows: list[str], mark: str) -> np.ndarray:
+    """The kinds of all cells if `mark` were the separator."""
+    split = (next(csv.reader([row], delimiter=mark, skipinitialspace=True)) for row in rows)
+    return classify(tidy(pa.array([cell for cells in split for cell in cells])))
+
+
 def _spaces_part_data(rows: list[str]) -> bool:
     """Whether spaces stand between data, and not beside commas or inside a date or a price."""
     if _splits_most(rows, ", ") or _splits_most(rows, " ,"):
         return False
-    split = list(csv.reader(rows, delimiter=" ", skipinitialspace=True))
-    kinds = classify(tidy(pa.array([cell for row in split for cell in row])))
+    kinds = _kinds(rows, " ")
     if _splits_most(rows, ","):
         return bool(np.isin(kinds, (Kind.NUMBER, Kind.DATE)).mean() > 0.9)
     whole = classify(tidy(pa.array(rows)))
@@ -70,9 +75,10 @@ def _spaces_part_data(rows: list[str]) -> bool:
 def _likeliest(marks: list[str], sample: list[str]) -> str:
     import clevercsv
 
-    # Commas between digits may be decimal marks, which the detector would count as structure.
-    text = re.sub(r"(?<=\d),(?=\d+\b(?![.,-]))", ".", "\n".join(sample))
-    dialect = clevercsv.Detector().detect(text, delimiters=marks)
+    # The detector would cut "Mar 2, 2024;1,5" at its commas, so marks that break data go first.
+    intact = {mark: (_kinds(sample, mark) != Kind.WORD).mean() for mark in marks}
+    marks = [mark for mark in marks if intact[mark] >= 0.8 * max(intact.values())]
+    dialect = clevercsv.Detector().detect("\n".join(sample), delimiters=marks)
     return dialect.delimiter if dialect and dialect.delimiter else marks[0]
 
 
@@ -81,7 +87,9 @@ def _separator_or_number_mark(
 ) -> str:
     """Settle lines such as "12,5" and "1 234", which are one number or two."""
     numbers = [row for row in rows if _ONE_NUMBER.fullmatch(row)]
-    first = next(index for index, line in enumerate(lines) if line.strip(" ") == numbers[0])
+    first = next(
+        index for index, line in enumerate(lines) if line.strip(" ")[:_SAMPLE_WIDTH] == numbers[0]
+    )
     header = next((line.strip() for line in reversed(lines[:first]) if line.strip()), None)
     if (mark == "," and decimal == ",") or any(mark not in row for row in numbers):
         return mark if header and mark in header and decimal != "," else ONE_COLUMN

@@ -29,6 +29,7 @@ _ENCODINGS = (
 def read_text(
     data: bytes, encoding: str | None, separator: str | None, decimal: str | None
 ) -> Grid:
+    data = data.removesuffix(b"\x1a")  # The end-of-file mark of DOS.
     lines = max(data.count(b"\n"), data.count(b"\r"))
     check_size(lines - min(_SPARE_LINES, MAX_ROWS))
     encoding = _codec(encoding or _detect_encoding(data))
@@ -94,6 +95,9 @@ def _rows(utf8: bytes, separator: str) -> Iterator[tuple[int, list[str]]]:
     lines = _lines(utf8)
     if separator == " ":
         lines = (line.strip().removeprefix("# ").replace("\t", " ") + "\n" for line in lines)
+    elif separator == ONE_COLUMN:
+        # An empty cell alone on its line is written as "". Quoting that keeps it from being blank.
+        lines = ('""""""' if line.strip() == '""' else line for line in lines)
     # The unit separator occurs in no table, so it leaves each line whole but for its quotes.
     reader = csv.reader(lines, delimiter=separator or "\x1f", skipinitialspace=True)
     line = 1

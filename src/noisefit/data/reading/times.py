@@ -52,7 +52,8 @@ def is_compact(column: Column, date_order: str | None = None) -> bool:
     if date_order and matches(cells, r"^\d{6}(?:\d\d)?$").all():
         return True
     if matches(cells, f"^{_MONTH}$").all():
-        return True
+        years = pc.count_distinct(pc.utf8_slice_codeunits(cells, 0, 4)).as_py()
+        return years > 1 or names.is_named(column.header, f"{names.DATE}|{names.MONTH}")
     # A few impossible dates are faults to report; a plain count strays much more often.
     return bool(len(cells) and matches(cells, _COMPACT).mean() >= 2 / 3)
 
@@ -81,6 +82,10 @@ def _joined(columns: Sequence[Column]) -> Column:
 
 
 def _written(column: Column, date_order: str | None) -> Times:
+    column.refuse(
+        column.kinds >= Kind.CLOCK,
+        'which is not a date. Correct it, or set `time` to another column or to "none".',
+    )
     cells = column.cells
     if matches(cells, r"^\d{8}[T ]?\d{4}").any():
         cells = pc.replace_substring_regex(cells, r"^(\d{8})[T ]?(\d\d)(\d\d)", r"\1 \2:\3")

@@ -22,7 +22,7 @@ def read_workbook(data: bytes, sheet: str | int | None) -> Grid:
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         name = _only_sheet_of_numbers(book) if sheet is None else _named_sheet(book, sheet)
-        page = book.get_sheet_by_name(name)
+        page = book.get_sheet_by_name(name, load_merged_cells=False)
         check_size(page.total_height, page.total_height * page.total_width)
         rows = page.to_python(skip_empty_area=False, preserve_errors=True)
     except CalamineError as error:
@@ -79,5 +79,5 @@ def _only_sheet_of_numbers(book: CalamineWorkbook) -> str:
 
 
 def _has_numbers(book: CalamineWorkbook, name: str) -> bool:
-    rows = book.get_sheet_by_name(name).to_python(nrows=200)
+    rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=200)
     return sum(any(_text(cell).lstrip("-")[:1].isdigit() for cell in row) for row in rows) > 1

@@ -1,0 +1,94 @@
+import datetime
+import sys
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from noisefit.data.download_error import DownloadError
+from noisefit.data.price_downloads import download_prices
+from noisefit.data.reader import read_series
+from noisefit.errors import InputError
+
+DAYS = pd.bdate_range("2023-01-02", "2025-06-30", name="Date")
+
+
+@pytest.fixture
+def yahoo(monkeypatch):
+    """A stand-in with yfinance's traps: an exclusive end, adjusted closes, silent failure."""
+
+    def download(tickers, start=None, end=None, *, auto_adjust=True, progress=True, threads=True):
+        if tickers not in ("AAPL", "600000.SS"):
+            return pd.DataFrame()
+        days = service.days[(service.days >= start) & (service.days < end)]
+        columns = {"Close": 9.0} if auto_adjust else {"Adj Close": 9.0, "Close": 10.0}
+        frame = pd.DataFrame(columns | {"Volume": 5}, days)
+        frame.loc[days.isin(service.unpriced), "Close"] = np.nan
+        return frame.set_axis(pd.MultiIndex.from_product([frame.columns, [tickers]]), axis=1)
+
+    service = SimpleNamespace(download=download, days=DAYS, unpriced=DAYS[:0])
+    monkeypatch.setitem(sys.modules, "yfinance", service)
+    return service
+
+
+@pytest.mark.parametrize(("adjusted", "price"), [(True, 9), (False, 10)])
+def test_both_ends_are_included(yahoo, adjusted, price):
+    prices = download_prices(
+        "600000.SH", datetime.date(2024, 1, 1), "2024-12-31", adjusted=adjusted
+    )
+    assert prices.index.equals(pd.bdate_range("2024-01-01", "2024-12-31"))
+    assert (prices == price).all()
+    assert (prices.name, prices.index.name) == ("close", "date")
+
+
+def test_an_end_in_the_future_asks_for_no_more_than_today(yahoo):
+    yahoo.days = pd.bdate_range(end=pd.Timestamp.today(), periods=50)
+    assert len(download_prices("AAPL", yahoo.days[0].date(), "2200-01-01", adjusted=True)) == 50
+
+
+@pytest.mark.parametrize(
+    ("absent", "cause"),
+    [
+        (DAYS, "no prices"),
+        (DAYS[DAYS > "2024-11-29"], "only from 2024-01-01 to 2024-11-29"),
+        (DAYS[DAYS < "2024-02-01"], "only from 2024-02-01"),
+        (DAYS[DAYS.quarter == 2], "only 197 prices for 262 weekdays"),
+    ],
+)
+@pytest.mark.parametrize("as_nan", [False, True])
+def test_an_empty_or_partial_answer_fails(yahoo, absent, cause, as_nan):
+    yahoo.days, yahoo.unpriced = DAYS if as_nan else DAYS.difference(absent), absent
+    with pytest.raises(DownloadError, match=cause) as error:
+        download_prices("AAPL", "2024-01-01", "2024-12-31", adjusted=False, dataset="apple")
+    assert "datasets: {apple: {path: prices.csv}}" in str(error.value)
+
+
+def test_an_error_of_the_service_names_the_data_set(yahoo):
+    def download(*_, **__):
+        raise TimeoutError("too slow")
+
+    yahoo.download = download
+    with pytest.raises(DownloadError, match=r'"AAPL" could not be downloaded.*too slow'):
+        download_prices("AAPL", "2024-01-01", "2024-12-31", adjusted=False)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "option"),
+    [
+        (("AAPL", "01/02/2024", "2024-12-31"), "`start`"),
+        (("AAPL", "2025-01-01", "2024-12-31"), "`end`"),
+        (("AAPL MSFT", "2024-01-01", "2024-12-31"), "`ticker`"),
+    ],
+)
+def test_bad_arguments(yahoo, arguments, option):
+    with pytest.raises(InputError, match=option):
+        download_prices(*arguments, adjusted=False)
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "count"), [("2024-01-01", "2024-12-31", 242), ("2024-02-01", "2024-02-29", 15)]
+)
+def test_shanghai_holidays_are_no_shortfall(yahoo, reference_data, start, end, count):
+    yahoo.days = read_series(reference_data / "real" / "600000.SH_2024.csv", "close").index
+    assert len(download_prices("600000.SH", start, end, adjusted=False)) == count
