@@ -32,7 +32,7 @@ def fbm(n: int, hurst: float, *, horizon: float = 1.0, paths: int = 1, seed: See
     step = _checked_step(n, horizon, paths, seed)
     if callable(hurst) or np.ndim(hurst) > 0:
         raise InputError("`hurst` must be one number here. For a varying h(t), use mbm.")
-    return DaviesHarte(int(n), float(_checked_hurst(hurst)), step).sample(paths, seed)
+    return DaviesHarte(int(n), float(checked_hurst(hurst)), step).sample(paths, seed)
 
 
 def mbm(
@@ -70,9 +70,9 @@ def mbm(
             f"{MAX_DENSE_STEPS:,} steps. Leave `method` out, or use fft or markov."
         )
     if callable(hurst):
-        values = _checked_hurst([hurst(t) for t in np.linspace(0, horizon, n + 1)[1:]])
+        values = checked_hurst([hurst(t) for t in np.linspace(0, horizon, n + 1)[1:]])
     else:
-        values = _checked_hurst(hurst)
+        values = checked_hurst(hurst)
         values = np.full(n, values) if values.ndim == 0 else values[1:]
     if values.shape != (n,):
         raise InputError(f"`hurst` must give one number at each of the {n + 1} times.")
@@ -90,7 +90,7 @@ def _checked_step(n: int, horizon: float, paths: int, seed: Seed) -> float:
     return positive_number("horizon", horizon) / int(n)
 
 
-def _checked_hurst(hurst: ArrayLike) -> Floats:
+def checked_hurst(hurst: ArrayLike) -> Floats:
     values = real_array(hurst)
     outside = values[~((values > 0) & (values < 1))]
     if outside.size:

@@ -9,6 +9,7 @@ from noisefit.arrays import Floats
 from noisefit.checks import one_of, positive_number, real_array, whole_number
 from noisefit.errors import InputError
 from noisefit.fractional.hurst.curve import BoundaryError
+from noisefit.fractional.hurst.estimate import PreparedSeries
 from noisefit.fractional.hurst.kind import looks_like_noise
 from noisefit.fractional.hurst.path_likelihood import WholePaths
 from noisefit.fractional.hurst.record import MIN_POINTS, standardised
@@ -19,6 +20,7 @@ SCALES = ("auto", "constant", "varying")
 MIN_FUNCTION_POINTS = 2 * MIN_POINTS
 _LONGEST_WHOLE_PATH = 600
 _REJECTION_LEVEL = 1e-4
+_MOST_COEFFICIENTS, _MOST_TIMES = 24, 1000
 
 
 def estimate_hurst_function(
@@ -48,25 +50,46 @@ def estimate_hurst_function(
     values = _checked_paths(paths)
     step = positive_number("horizon", horizon) / (values.shape[1] - 1)
     windows = Windows(values)
-    try:
-        start = windows.terms.curve().posterior(inflation=1.0).hurst
-    except BoundaryError as error:
-        raise InputError(f"{error} These are not fractional paths.") from None
-
-    fit = None
-    if scale != "constant":
-        fit = SplineFit(OwnScales(windows), coefficients, start)
-        fit.widen_for_overdispersion()
-    used = "varying"
+    start = _starting_value(windows)
+    varying = None if scale == "constant" else _varying_scale_fit(windows, coefficients, start)
+    constant = None
     if scale != "varying":
-        constant = _constant_scale_fit(values, windows, step, coefficients, start, rival=fit)
-        if constant is not None:
-            fit, used = constant, "constant"
+        constant = _constant_scale_fit(values, windows, step, coefficients, start, rival=varying)
+    fit = constant or varying
     assert fit is not None
     sites = np.linspace(0, 1, values.shape[1])
     table = fit.table(sites).set_axis(pd.Index(horizon * sites, name="time"))
-    table.attrs["scale"] = used
+    table.attrs["scale"] = "constant" if constant else "varying"
     return table
+
+
+def hurst_over_time(prepared: PreparedSeries) -> pd.DataFrame:
+    """h(t) of one observed series at its own times, read from correlations alone."""
+    values = prepared.record.values
+    points = len(values) - prepared.record.missing
+    if points < 2 * MIN_FUNCTION_POINTS:
+        raise InputError(
+            f"H over time needs {2 * MIN_FUNCTION_POINTS} points, and there are {points}."
+        )
+    windows = Windows(values[None], is_path=prepared.record.is_path)
+    coefficients = min(5 + points // 400, _MOST_COEFFICIENTS)
+    fit = _varying_scale_fit(windows, coefficients, _starting_value(windows))
+    rows = np.unique(np.linspace(0, len(values) - 1, _MOST_TIMES).round().astype(int))
+    table = fit.table(rows / (len(values) - 1))
+    return table.set_axis(prepared.series.index[rows].rename("time"))
+
+
+def _starting_value(windows: Windows) -> float:
+    try:
+        return windows.terms.curve().posterior(inflation=1.0).hurst
+    except BoundaryError as error:
+        raise InputError(f"{error} Over short stretches the values are not fractional.") from None
+
+
+def _varying_scale_fit(windows: Windows, coefficients: int, start: float) -> SplineFit:
+    fit = SplineFit(OwnScales(windows), coefficients, start)
+    fit.widen_for_overdispersion()
+    return fit
 
 
 def _constant_scale_fit(

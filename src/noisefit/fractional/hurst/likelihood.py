@@ -12,11 +12,11 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from noisefit.arrays import Floats, Integers
+from noisefit.errors import InputError
 from noisefit.fractional.covariance import fgn_autocovariance
 from noisefit.fractional.hurst.curve import NODES, Curve
 from noisefit.fractional.hurst.record import Record
 from noisefit.fractional.hurst.toeplitz import inverse_covariance
-from noisefit.errors import InputError
 from noisefit.progress import progress
 
 EXACT_LENGTH = 4097

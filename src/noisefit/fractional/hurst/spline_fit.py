@@ -81,4 +81,6 @@ class SplineFit:
         hurst = expit(self._basis @ coefficients)
         value, gradient = self._likelihood(hurst)
         pull = self._prior @ coefficients
-        return coefficients @ pull / 2 - value, pull - (gradient * hurst * (1 - hurst)) @ self._basis
+        return coefficients @ pull / 2 - value, pull - (
+            gradient * hurst * (1 - hurst)
+        ) @ self._basis

@@ -20,11 +20,11 @@ _WEIGHTS = interpolate(np.eye(len(NODES)))
 class Windows:
     """`sites` are the windows' centres, as fractions of the horizon."""
 
-    def __init__(self, paths: Floats) -> None:
+    def __init__(self, paths: Floats, *, is_path: bool = True) -> None:
         steps = paths.shape[1] - 1
         length = int(np.clip(steps // _WINDOWS_PER_PATH, _SHORTEST, _LONGEST))
         parts = [(path, part) for path in paths for part in block_slices(path, length)]
-        terms = block_terms([path[part] for path, part in parts], is_path=True)
+        terms = block_terms([path[part] for path, part in parts], is_path=is_path)
         moving = terms.quadratic.min(axis=1) > 1e-20 * terms.quadratic.max()
         self.terms = Terms(*(term[moving] for term in terms))
         self.sites = np.array([(part.start + part.stop - 1) / 2 for _, part in parts])[moving]

@@ -1,0 +1,4 @@
+cores: all
+# Each rule's params hold a hash of its code, so a script's time stamp need not count.
+rerun-triggers: [mtime, params, input, software-env]
+rerun-incomplete: true

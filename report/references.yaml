@@ -1,0 +1,29 @@
+# cite("key") in a template gives the short form. The report lists those that it cites.
+anis1976:
+  short: Anis and Lloyd (1976)
+  full: >-
+    Anis, A. A. and Lloyd, E. H. (1976). The expected value of the adjusted rescaled Hurst range
+    of independent normal summands. Biometrika 63, 111–116.
+daems2024:
+  short: Daems et al. (2024)
+  full: >-
+    Daems, R., Opper, M., Crevecoeur, G. and Birdal, T. (2024). Variational inference for SDEs
+    driven by fractional noise. ICLR 2024.
+davies1987:
+  short: Davies and Harte (1987)
+  full: Davies, R. B. and Harte, D. S. (1987). Tests for Hurst effect. Biometrika 74, 95–101.
+gatheral2018:
+  short: Gatheral et al. (2018)
+  full: >-
+    Gatheral, J., Jaisson, T. and Rosenbaum, M. (2018). Volatility is rough. Quantitative Finance
+    18, 933–949. arXiv:1410.3394.
+peng1994:
+  short: Peng et al. (1994)
+  full: >-
+    Peng, C.-K., Buldyrev, S. V., Havlin, S., Simons, M., Stanley, H. E. and Goldberger, A. L.
+    (1994). Mosaic organization of DNA nucleotides. Physical Review E 49, 1685–1689.
+tong2022:
+  short: Tong et al. (2022)
+  full: >-
+    Tong, A., Nguyen-Tang, T., Tran, T. and Choi, J. (2022). Learning fractional white noises in
+    neural stochastic differential equations. NeurIPS 2022. We had its appendix only.

@@ -1,0 +1,101 @@
+"""The work of `noisefit hurst`, and its answer in words, JSON and files."""
+
+import argparse
+import json
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from noisefit.cli.options import read_input
+from noisefit.cli.output import output_paths, print_json, print_section
+from noisefit.data.stored import save_json, save_table
+from noisefit.fractional.hurst.estimate import HurstEstimate, prepare_series
+from noisefit.fractional.hurst.function import hurst_over_time
+from noisefit.fractional.hurst.interpretation import KIND_WORDS, interpret
+from noisefit.reporting.methods import label_of
+
+_FILES = ("hurst.json", "hurst.csv", "hurst.png")
+_CURVE_FILE = "hurst_over_time.csv"
+_PRINTED_TIMES = 9
+
+
+def answer(options: argparse.Namespace) -> None:
+    names = [*_FILES, _CURVE_FILE] if options.over_time else _FILES
+    paths = output_paths(options.out, names, options.file) if options.out else {}
+    reading = read_input(options)
+    prepared = prepare_series(reading.series, kind=options.kind, spacing=options.spacing)
+    found = prepared.estimate(options.method)
+    result = {**asdict(found), "meaning": interpret(found), "file": reading.summary()}
+    estimates = pd.DataFrame([asdict(found)], columns=["method", "hurst", "low", "high"])
+    if options.compare:
+        estimates = prepared.compare_methods().reset_index()
+        result["methods"] = _records(estimates)
+    curve = hurst_over_time(prepared) if options.over_time else None
+    if curve is not None:
+        result["over_time"] = _records(_with_plain_times(curve).reset_index())
+    if paths:
+        _write(paths, result, prepared.series.rename(reading.series.name), estimates, curve)
+
+    if options.json:
+        print_json(result)
+        return
+    print_section("How the file was read", reading.describe())
+    print_section("Hurst exponent", _verdict(found, detected=options.kind is None))
+    print_section("Notes", found.notes)
+    if options.compare:
+        print_section("All methods, with 95% intervals", _rows(estimates.set_index("method")))
+    if curve is not None:
+        rows = np.linspace(0, len(curve) - 1, _PRINTED_TIMES).round().astype(int)
+        print_section("H over time, with a 95% band", _rows(_with_plain_times(curve).iloc[rows]))
+    print_section("Written", map(str, paths.values()))
+
+
+def _verdict(found: HurstEstimate, detected: bool) -> list[str]:
+    return [
+        f"H = {found.hurst:.3f}, with a 95% interval from {found.low:.3f} to {found.high:.3f}.",
+        interpret(found),
+        f"{'Detected' if detected else 'Taken'} as {KIND_WORDS[found.kind]}.",
+        f"Method: {label_of(found.method)}, on {found.points:,} points.",
+    ]
+
+
+def _rows(table: pd.DataFrame) -> Iterator[str]:
+    width = max(len(str(label)) for label in table.index)
+    for label, row in table.iterrows():
+        text = f"{row['hurst']:.3f}  ({row['low']:.3f} to {row['high']:.3f})"
+        if pd.isna(row["hurst"]):
+            text = row["refusal"].split(". ")[0].rstrip(".") + "."
+        yield f"{label!s:<{width}}  {text}"
+
+
+def _with_plain_times(curve: pd.DataFrame) -> pd.DataFrame:
+    dated = isinstance(curve.index, pd.DatetimeIndex)
+    return curve.set_axis(curve.index.astype(str)) if dated else curve
+
+
+def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    return json.loads(table.to_json(orient="records", double_precision=15))
+
+
+def _write(
+    paths: dict[str, Path],
+    result: dict[str, Any],
+    series: pd.Series,
+    estimates: pd.DataFrame,
+    curve: pd.DataFrame | None,
+) -> None:
+    from noisefit.reporting.figures.hurst_analysis import draw
+    from noisefit.reporting.style import house_style, save_figure
+
+    with house_style():
+        save_figure(
+            draw(series, str(series.name or "The series"), estimates, curve), paths["hurst.png"]
+        )
+    save_table(estimates, paths["hurst.csv"])
+    if curve is not None:
+        save_table(curve.reset_index(), paths[_CURVE_FILE])
+    save_json(result, paths["hurst.json"])

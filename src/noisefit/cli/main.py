@@ -1,0 +1,74 @@
+"""The `noisefit` command. Commands import their libraries only when they run."""
+
+import argparse
+import os
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from importlib import metadata
+
+from noisefit.cli import hurst, inspect, run, simulate
+from noisefit.errors import InputError
+
+COMMANDS = (inspect, hurst, simulate, run)
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="noisefit",
+        description="Fit stochastic processes to one observed trajectory, and say how far to "
+        "trust the fit.",
+        epilog="example: noisefit hurst prices.csv --column Close",
+    )
+    parser.add_argument("--version", action="version", version=metadata.version("noisefit"))
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for command in COMMANDS:
+        command.register(commands)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    parser = build_parser()
+    if not arguments:
+        parser.print_help()
+        return BAD_INPUT
+    try:
+        # Everything after `run` is Snakemake's, which argparse cannot be told.
+        if arguments[0] == "run" and arguments[1:] not in (["-h"], ["--help"]):
+            run.start_snakemake(arguments[1:])
+        options = parser.parse_args(arguments)
+        options.execute(options)
+        sys.stdout.flush()
+    except InputError as error:
+        print(f"noisefit: {_with_flags(str(error), set(_flags(parser)))}", file=sys.stderr)
+        return BAD_INPUT
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Python would complain again when it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        place = f" ({error.filename})" if error.filename else ""
+        print(f"noisefit: {error.strerror or error}{place}.", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return 0
+
+
+def _with_flags(message: str, flags: set[str]) -> str:
+    """The library names an option in backticks, by its Python name."""
+
+    def as_flag(match: re.Match[str]) -> str:
+        flag = "--" + {"n": "steps"}.get(match[1], match[1].replace("_", "-"))
+        return flag if flag in flags else match[0]
+
+    return re.sub(r"`(\w+)`", as_flag, message)
+
+
+def _flags(parser: argparse.ArgumentParser) -> Iterator[str]:
+    for action in parser._actions:
+        yield from action.option_strings
+        if isinstance(action, argparse._SubParsersAction):
+            for command in action.choices.values():
+                yield from _flags(command)

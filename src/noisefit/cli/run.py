@@ -1,0 +1,38 @@
+"""`noisefit run`: the pipeline, in the current folder."""
+
+import os
+import sys
+from typing import Any, NoReturn
+
+from noisefit.cli.options import add_command
+from noisefit.errors import InputError
+from noisefit.pipeline.locations import WORKFLOW_ROOT
+
+
+def register(commands: Any) -> None:
+    examples = [
+        "noisefit run                               # results/quick/report.html",
+        "noisefit run --config preset=smoke         # every rule at toy size",
+        "noisefit run --configfile mine.yaml -n     # show what would run",
+        "noisefit run -f results/quick/figures/eigenvalues.svg",
+    ]
+    summary = "Build the report in the current folder."
+    parser = add_command(commands, "run", summary, examples, None)
+    parser.add_argument(
+        "arguments",
+        nargs="*",
+        metavar="SNAKEMAKE ARGS",
+        help="passed to Snakemake. A config.yaml in this folder is read too.",
+    )
+
+
+def start_snakemake(arguments: list[str]) -> NoReturn:
+    if " " in sys.executable:
+        raise InputError(
+            f"Snakemake cannot start scripts with a Python whose path has a space "
+            f"({sys.executable}). Install noisefit in a folder without one; the folder in which "
+            "you run it may have spaces."
+        )
+    snakefile = str(WORKFLOW_ROOT / "Snakefile")
+    # -P keeps a stray file such as yaml.py in the user's folder from being imported.
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", "-s", snakefile, *arguments])

@@ -1,0 +1,30 @@
+"""Real series that ship inside installed packages, so that the quick preset needs no network."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from arch.data import nasdaq, sp500, vix, wti
+from statsmodels.datasets import nile, sunspots
+
+
+def _log_range_volatility() -> pd.Series:
+    """Parkinson's estimate from each day's high and low."""
+    days = sp500.load()
+    return np.log(np.log(days["High"] / days["Low"]) / np.sqrt(4 * np.log(2)))
+
+
+def _yearly(table: pd.DataFrame) -> pd.Series:
+    return table.iloc[:, 1].set_axis(table.iloc[:, 0].astype(int))
+
+
+# The empty rows of the VIX and oil tables are market holidays.
+PACKAGED_SERIES: dict[str, Callable[[], pd.Series]] = {
+    "sp500": lambda: sp500.load()["Adj Close"],
+    "nasdaq": lambda: nasdaq.load()["Adj Close"],
+    "vix": lambda: vix.load()["vix"].dropna(),
+    "wti": lambda: wti.load()["DCOILWTICO"].dropna(),
+    "sp500_volatility": _log_range_volatility,
+    "nile": lambda: _yearly(nile.load_pandas().data),
+    "sunspots": lambda: _yearly(sunspots.load_pandas().data),
+}

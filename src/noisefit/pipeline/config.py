@@ -1,0 +1,72 @@
+"""A run's settings: layered, and checked before any work starts."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from noisefit.errors import InputError
+from noisefit.pipeline.datasets import resolved_datasets
+from noisefit.pipeline.locations import WORKFLOW_ROOT
+from noisefit.pipeline.schema import checked, config_schema
+
+Config = dict[str, Any]
+
+
+class _UniqueKeys(yaml.SafeLoader):
+    """YAML keeps the last of two equal keys, which would drop a block of settings unseen."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.value in seen:
+                raise yaml.MarkedYAMLError(
+                    problem=f"the key '{key.value}' appears twice", problem_mark=key.start_mark
+                )
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def load_config(overrides: Mapping[str, Any], override_files: Iterable[Path] = ()) -> Config:
+    """Later layers win: the preset, the shipped config.yaml, ./config.yaml, then `overrides`.
+
+    `override_files` are those that Snakemake merged into `overrides`, checked here for repeats.
+    """
+    schema = config_schema()
+    layers = [read_yaml(WORKFLOW_ROOT / "config.yaml")]
+    if Path("config.yaml").is_file():
+        layers.append(checked(read_yaml(Path("config.yaml")), schema, "config.yaml"))
+    for path in override_files:
+        checked(read_yaml(path), schema, str(path))
+    layers.append(checked(dict(overrides), schema, "--config"))
+    settings = merged(*layers)
+    # The other presets list only how they differ from quick.
+    names = dict.fromkeys(["quick", settings["preset"]])
+    presets = [read_yaml(WORKFLOW_ROOT / "workflow" / "presets" / f"{name}.yaml") for name in names]
+    config = checked(merged(*presets, settings), schema, "the preset")
+    config.setdefault("run", config["preset"])
+    config["datasets"] = resolved_datasets(config["datasets"])
+    return config
+
+
+def read_yaml(path: Path) -> Any:
+    try:
+        with path.open("rb") as file:
+            content = yaml.load(file, _UniqueKeys)
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    return {} if content is None else content
+
+
+def merged(*layers: Mapping[str, Any]) -> Config:
+    """Mappings merge key by key, other values replace, and an empty value changes nothing."""
+    result: Config = {}
+    for layer in layers:
+        for key, value in layer.items():
+            if isinstance(value, Mapping):
+                earlier = result.get(key)
+                result[key] = merged(earlier if isinstance(earlier, Mapping) else {}, value)
+            elif value is not None:
+                result[key] = value
+    return result

@@ -1,0 +1,89 @@
+"""A hash of the code that a job can reach, so that a changed module reruns what depends on it.
+
+Imports are found by parsing, never by importing. Comments, docstrings and layout do not count.
+An import made by name at run time is not seen, and must be passed as a further root.
+"""
+
+import ast
+import hashlib
+import sys
+from collections.abc import Iterator
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import NamedTuple
+
+from noisefit.pipeline.locations import PACKAGE
+
+_DISTRIBUTIONS = {
+    "PIL": "pillow",
+    "skimage": "scikit-image",
+    "sklearn": "scikit-learn",
+    "yaml": "PyYAML",
+}
+_DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
+
+
+class Fingerprint(NamedTuple):
+    code: str
+    packages: dict[str, str]
+
+
+def fingerprint(*roots: Path) -> Fingerprint:
+    """The hash of the roots and the noisefit modules they reach, and other packages' versions."""
+    reached: set[Path] = set()
+    packages: set[str] = set()
+    waiting = list(roots)
+    while waiting:
+        path = waiting.pop()
+        if path in reached:
+            continue
+        reached.add(path)
+        for name in _parsed(path)[1]:
+            waiting += module_files(name)
+            packages.add(name.partition(".")[0])
+    code = "".join(sorted(_parsed(path)[0] for path in reached))
+    others = sorted(packages - {PACKAGE.name} - sys.stdlib_module_names)
+    versions = {name: _version(name) for name in others}
+    return Fingerprint(hashlib.sha256(code.encode()).hexdigest(), versions)
+
+
+@cache
+def module_files(name: str) -> tuple[Path, ...]:
+    """The noisefit files that importing `name` runs: the module and the packages above it."""
+    parts = name.split(".")
+    if parts[0] != PACKAGE.name:
+        return ()
+    stems = [PACKAGE.joinpath(*parts[1:depth]) for depth in range(1, len(parts) + 1)]
+    candidates = [
+        file for stem in stems for file in (stem / "__init__.py", stem.with_suffix(".py"))
+    ]
+    return tuple(file for file in candidates if file.is_file())
+
+
+@cache
+def _parsed(path: Path) -> tuple[str, tuple[str, ...]]:
+    tree = ast.parse(path.read_bytes(), path)
+    imports: list[str] = []
+    for node in ast.walk(tree):
+        imports += _imported(node, path)
+        if isinstance(node, _DOCUMENTED) and ast.get_docstring(node, clean=False) is not None:
+            del node.body[0]
+    return hashlib.sha256(ast.unparse(tree).encode()).hexdigest(), tuple(imports)
+
+
+def _imported(node: ast.AST, path: Path) -> Iterator[str]:
+    if isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif isinstance(node, ast.ImportFrom):
+        above = path.parents[node.level - 1].relative_to(PACKAGE.parent).parts if node.level else ()
+        # Each name may be a module of that package.
+        yield from (".".join(filter(None, [*above, node.module, a.name])) for a in node.names)
+
+
+@cache
+def _version(package: str) -> str:
+    try:
+        return metadata.version(_DISTRIBUTIONS.get(package, package))
+    except metadata.PackageNotFoundError:
+        return "absent"

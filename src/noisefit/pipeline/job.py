@@ -1,0 +1,83 @@
+"""The frame around a rule's script: its settings, files, log and record."""
+
+import json
+import sys
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from noisefit.data.stored import (
+    load_json,
+    load_series,
+    load_table,
+    save_json,
+    save_series,
+    save_table,
+)
+from noisefit.errors import InputError
+from noisefit.files import written_whole
+from noisefit.pipeline.records import write_record
+
+
+class Job:
+    def __init__(self, snakemake: Any) -> None:
+        self.input, self.output = snakemake.input, snakemake.output
+        self.wildcards, self.threads = snakemake.wildcards, snakemake.threads
+        self.settings: dict[str, Any] = json.loads(snakemake.params.job)["settings"]
+
+    def load(self, name: str) -> Any:
+        """The named input, or a list of them. Files in the run's data/ folder are series."""
+        paths = self.input[name]
+        return _loaded(Path(paths)) if isinstance(paths, str) else [_loaded(Path(p)) for p in paths]
+
+    def load_together(self, name: str, **labels: list[str]) -> pd.DataFrame:
+        """The named tables as one, led by a column for each list of `labels` (one per table)."""
+        tables = [
+            table.assign(**{key: values[index] for key, values in labels.items()})
+            for index, table in enumerate(self.load(name))
+        ]
+        return pd.concat(tables, ignore_index=True)[list(dict.fromkeys([*labels, *tables[0]]))]
+
+    def save(self, **results: pd.DataFrame | pd.Series | dict[str, Any]) -> None:
+        """Write each result to the output of its name, in the format that its suffix says."""
+        for name, result in results.items():
+            path = Path(self.output[name])
+            if isinstance(result, dict):
+                save_json(result, path)
+            elif isinstance(result, pd.Series):
+                save_series(result, path)
+            elif path.suffix == ".csv":
+                save_table(result, path)
+            else:
+                with written_whole(path) as scratch:
+                    result.to_parquet(scratch, index=False)
+
+
+def _loaded(path: Path) -> Any:
+    """Formats that only their own code can read, such as weights, are left as paths."""
+    if path.suffix == ".parquet":
+        return load_series(path) if path.parent.name == "data" else pd.read_parquet(path)
+    readers: dict[str, Any] = {".csv": load_table, ".json": load_json}
+    return readers.get(path.suffix, Path)(path)
+
+
+@contextmanager
+def running() -> Iterator[Job]:
+    """The job that Snakemake is running. Output goes to its log, and a failure's cause to both."""
+    snakemake = sys.modules["__main__"].snakemake
+    log_path, started = Path(snakemake.log[0]), time.perf_counter()
+    with log_path.open("w", encoding="utf-8") as log:
+        try:
+            with redirect_stdout(log), redirect_stderr(log):
+                yield Job(snakemake)
+        except Exception as error:
+            traceback.print_exc(file=log)
+            cause = error if isinstance(error, InputError) else repr(error)
+            job = " ".join([snakemake.rule, *snakemake.wildcards])
+            raise SystemExit(f"\n{job} failed: {cause}\nIts log is {log_path}\n") from None
+    write_record(snakemake, time.perf_counter() - started)

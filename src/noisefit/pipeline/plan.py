@@ -1,0 +1,142 @@
+"""What rules are declared with: the run's paths, and the one param that decides their reruns."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from noisefit.files import sha256
+from noisefit.pipeline.config import Config
+from noisefit.pipeline.datasets import Dataset
+from noisefit.pipeline.fingerprint import fingerprint, module_files
+from noisefit.pipeline.locations import WORKFLOW_ROOT
+from noisefit.seeds import derive_seed
+
+Params = Callable[[Any], str]
+
+
+class Figure(NamedTuple):
+    study: str
+    module: str
+    inputs: dict[str, str | list[str]]
+    settings: dict[str, Any]
+
+
+class Plan:
+    """Rule files add the `figures` and the other `report_inputs` of their study to this."""
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.folder = f"results/{config['run']}"
+        self.datasets: dict[str, Dataset] = {k: d for k, d in config["datasets"].items() if d}
+        self.figures: dict[str, Figure] = {}
+        self.report_inputs: list[str] = []
+
+    def table(self, name: str) -> str:
+        return f"{self.folder}/tables/{name}.csv"
+
+    def work(self, name: str) -> str:
+        """A file that later rules read and people rarely do."""
+        return f"{self.folder}/work/{name}"
+
+    def series(self, dataset: str) -> str:
+        return f"{self.folder}/data/{dataset}.parquet"
+
+    def images(self, dataset: str) -> str:
+        return f"{self.folder}/data/{dataset}.npz"
+
+    def about(self, dataset: str) -> str:
+        return f"{self.folder}/data/{dataset}.json"
+
+    def figure(self, name: str, suffix: str) -> str:
+        return f"{self.folder}/figures/{name}.{suffix}"
+
+    def evidence(self, study: str) -> str:
+        return self.work(f"evidence/{study}.csv")
+
+    def log(self, job: str) -> str:
+        return f"{self.folder}/logs/{job}.log"
+
+    def benchmark(self, job: str) -> str:
+        return f"{self.folder}/benchmarks/{job}.tsv"
+
+    def datasets_for(self, study: str, type: str = "series") -> list[str]:
+        """The ids of this type, less those whose own `studies` list leaves this study out."""
+        return [
+            key
+            for key, dataset in self.datasets.items()
+            if dataset["type"] == type and study in dataset.get("studies", [study])
+        ]
+
+    def labels(self, keys: list[str]) -> list[dict[str, str]]:
+        """What a figure needs to know of data sets. Renaming one then redraws only its figures."""
+        return [
+            {
+                "id": key,
+                "name": self.datasets[key]["name"],
+                "unit": self.datasets[key].get("unit", ""),
+            }
+            for key in keys
+        ]
+
+    def report_sources(self) -> list[str]:
+        """The files that templates may read: `report_inputs`, and those of every figure."""
+        files = list(self.report_inputs)
+        for figure in self.figures.values():
+            for paths in figure.inputs.values():
+                files += [paths] if isinstance(paths, str) else paths
+        return sorted(set(map(str, files)))
+
+    def add_figure(
+        self,
+        name: str,
+        study: str,
+        inputs: dict[str, str | list[str]],
+        module: str | None = None,
+        **settings: Any,
+    ) -> None:
+        """`reporting.figures.<module>.draw` gets each input, loaded, and the settings."""
+        if name in self.figures:
+            raise ValueError(f"two figures are called {name}")
+        self.figures[name] = Figure(study, module or name, inputs, settings)
+
+    def job(
+        self, script: str, *, seeded: bool = False, imports: tuple[str, ...] = (), **settings: Any
+    ) -> Params:
+        """All that a job's result depends on besides its inputs, as one string.
+
+        Snakemake compares params as a set, so separate ones could swap values unseen. A setting
+        may be a function of the wildcards. With `seeded`, the settings gain a `seed` that derives
+        from the run's seed, the script's name and the wildcards.
+        """
+        roots = [WORKFLOW_ROOT / "workflow" / "scripts" / f"{script}.py"]
+        roots += [file for name in imports for file in module_files(name)]
+
+        def params(wildcards: Any) -> str:
+            values = {k: v(wildcards) if callable(v) else v for k, v in settings.items()}
+            if seeded:
+                names = sorted(f"{key}={value}" for key, value in wildcards.items())
+                values["seed"] = derive_seed(self.config["seed"], script, *names)
+            return json.dumps({"settings": values, **fingerprint(*roots)._asdict()}, sort_keys=True)
+
+        return params
+
+
+def file_checksums(*patterns: str) -> dict[str, str]:
+    """Of the workflow's own files. As inputs they would rerun rules after every reinstall."""
+    files = sorted(file for pattern in patterns for file in WORKFLOW_ROOT.glob(pattern))
+    return {str(file.relative_to(WORKFLOW_ROOT)): sha256(file) for file in files}
+
+
+def keep_history_with_results() -> None:
+    """Store Snakemake's record of each result's settings in results/.
+
+    People delete .snakemake freely, and without that record a changed setting reruns nothing.
+    """
+    link, history = Path(".snakemake/metadata"), Path("results/.history")
+    if link.is_dir() and not link.is_symlink():
+        return
+    history.mkdir(parents=True, exist_ok=True)
+    Path(".snakemake/incomplete").mkdir(parents=True, exist_ok=True)
+    if not link.is_symlink():
+        link.symlink_to(".." / history, target_is_directory=True)

@@ -1,0 +1,58 @@
+"""A record of each finished job, from which the report's provenance is put together."""
+
+import json
+import os
+import platform
+import shutil
+import subprocess
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from noisefit.data.stored import load_json, save_json
+from noisefit.pipeline.locations import INSTALLED, WORKFLOW_ROOT
+
+
+def write_record(snakemake: Any, seconds: float) -> None:
+    log = Path(snakemake.log[0])
+    record = {
+        "rule": snakemake.rule,
+        "inputs": list(snakemake.input),
+        "outputs": list(snakemake.output),
+        "seconds": seconds,
+        "commit": source_commit(),
+        "machine": f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores",
+        "versions": {
+            "noisefit": metadata.version("noisefit"),
+            "python": platform.python_version(),
+            "snakemake": metadata.version("snakemake"),
+            **json.loads(snakemake.params.job)["packages"],
+        },
+    }
+    save_json(record, log.parents[1] / "records" / f"{log.stem}.json")
+
+
+def records_behind(files: list[str], folder: Path) -> list[dict[str, Any]]:
+    """The records of the jobs that made `files`, and of all jobs before them."""
+    paths = sorted((folder / "records").glob("[!.]*.json"), key=lambda path: path.stat().st_mtime)
+    maker = {output: record for record in map(load_json, paths) for output in record["outputs"]}
+    found: list[dict[str, Any]] = []
+    waiting = list(files)
+    while waiting:
+        record = maker.get(waiting.pop())
+        if record is not None and record not in found:
+            found.append(record)
+            waiting += record["inputs"]
+    return found
+
+
+def source_commit() -> str | None:
+    """The commit of the checkout, or the one that pip installed from. A wheel has none."""
+    if INSTALLED:
+        origin = json.loads(metadata.distribution("noisefit").read_text("direct_url.json") or "{}")
+        return origin.get("vcs_info", {}).get("commit_id")
+    if not (WORKFLOW_ROOT / ".git").exists() or not shutil.which("git"):
+        return None
+    command = ["git", "describe", "--always", "--abbrev=12", "--exclude=*", "--dirty= with edits"]
+    found = subprocess.run(command, cwd=WORKFLOW_ROOT, capture_output=True, text=True, check=False)
+    return found.stdout.strip() or None

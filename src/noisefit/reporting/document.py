@@ -1,0 +1,137 @@
+"""The report's one source: templates filled from a run's files."""
+
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import yaml
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Undefined
+
+from noisefit.data.stored import load_json, load_table
+from noisefit.reporting import markup
+from noisefit.reporting.markup import Markup, escaped
+from noisefit.reporting.methods import label_of
+
+# Any flaw in the source stops the build. Users' text is escaped, and could reach no file anyway.
+DOCUTILS_SETTINGS = {
+    "_disable_config": True,
+    "file_insertion_enabled": False,
+    "halt_level": 2,
+    "raw_enabled": False,
+    "smart_quotes": False,
+    "toc_backlinks": False,
+    "traceback": True,
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    """`inputs` are the files that templates may read; `captions` maps figures to their module."""
+
+    folder: Path
+    inputs: list[str]
+    config: dict[str, Any]
+    datasets: dict[str, dict[str, Any]]
+    captions: dict[str, str]
+    provenance: dict[str, Any]
+
+    def declared(self, name: str) -> Path:
+        """A file that is no input of the report's rule could change without a rebuild."""
+        path = self.folder / name
+        if path not in map(Path, self.inputs):
+            raise ValueError(f"a template reads {path}: add it to plan.report_inputs")
+        return path
+
+
+class Document:
+    """`image` gives a figure's address, and `can_set` says which names the format can show."""
+
+    def __init__(
+        self,
+        run: Run,
+        sources: Path,
+        image: Callable[[str], str],
+        can_set: Callable[[str], bool] = lambda text: True,
+    ) -> None:
+        self._run, self._sources, self._image = run, sources, image
+        self._references = yaml.safe_load((sources / "references.yaml").read_bytes())
+        self._cited: set[str] = set()
+        self._shown: set[str] = set()
+        self._datasets = {
+            key: dataset | {"name": dataset["name"] if can_set(dataset["name"]) else key}
+            for key, dataset in run.datasets.items()
+        }
+
+    def source(self) -> str:
+        environment = self._environment()
+        parts = [
+            environment.get_template(f"parts/{study}.rst.j2").module
+            for study in self._run.config["studies"]
+        ]
+        text = environment.get_template("report.rst.j2").render(parts=parts)
+        if unshown := set(self._run.captions) - self._shown:
+            raise ValueError(f"no template shows the figures {sorted(unshown)}")
+        return text
+
+    def _environment(self) -> Environment:
+        environment = Environment(
+            loader=FileSystemLoader(self._sources),
+            undefined=StrictUndefined,
+            finalize=lambda value: value if isinstance(value, Undefined) else escaped(value),
+            trim_blocks=True,
+            lstrip_blocks=True,
+            extensions=["jinja2.ext.do"],
+        )
+        run = self._run
+        environment.filters |= {
+            "flow": markup.flow,
+            "label": label_of,
+            "listed": markup.listed,
+            "markup": Markup,
+            "number": markup.number,
+            "percent": markup.percent,
+            "significant": markup.significant,
+        }
+        environment.globals |= {
+            "aside": markup.aside,
+            "cite": self._cite,
+            "claims": load_table(run.declared("claims.csv")),
+            "config": run.config,
+            "datasets": self._datasets,
+            "figure": self._figure,
+            "figures": run.captions,
+            "heading": markup.heading,
+            "interval": markup.interval,
+            "provenance": run.provenance,
+            "read_json": lambda name: load_json(run.declared(name)),
+            "read_table": self._read_table,
+            "references": self._cited_references,
+            "run_folder": Markup(run.folder.as_posix()),
+            "table": markup.table,
+        }
+        return environment
+
+    def _read_table(self, name: str) -> pd.DataFrame:
+        return load_table(self._run.declared(f"tables/{name}.csv"))
+
+    def _figure(self, name: str) -> Markup:
+        self._shown.add(name)
+        caption = (self._sources / "captions" / f"{self._run.captions[name]}.rst").read_text(
+            "utf-8"
+        )
+        folder = self._run.folder.as_posix()
+        command = f"noisefit run --configfile {folder}/config.yaml -f {folder}/figures/{name}.svg"
+        description = " ".join(caption.split()).split(". ")[0]
+        body = f":alt: {description}\n:width: 100%\n\n{caption.strip()}\n\n``{command}``\n"
+        return Markup(f".. figure:: {self._image(name)}\n{textwrap.indent(body, '   ')}")
+
+    def _cite(self, key: str) -> Markup:
+        self._cited.add(key)
+        return Markup(f"`{self._references[key]['short']} <ref-{key}_>`__")
+
+    def _cited_references(self) -> list[tuple[str, str]]:
+        cited = [(key, self._references[key]["full"]) for key in self._cited]
+        return sorted(cited, key=lambda reference: reference[1])

@@ -1,0 +1,28 @@
+"""How often the estimators' 95% intervals hold the true H."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from noisefit.reporting.methods import label_of, line_style
+from noisefit.reporting.style import legend_below, panels
+
+
+def draw(scores: pd.DataFrame) -> Figure:
+    methods = list(scores["method"].unique())
+    titles = {"fgn": "Gaussian noise, each $H$ and $n$", "garch": "GARCH returns, each $n$"}
+    figure, axes = panels(1, 2, 3.2, sharex=True, sharey=True)
+    for panel, (process, title) in zip(axes.flat, titles.items(), strict=True):
+        panel.axvline(95, color="0.3", lw=0.8, ls="--", label="Nominal 95%")
+        for row, method in enumerate(methods):
+            cases = scores[(scores["process"] == process) & (scores["method"] == method)]
+            value, low, high = 100 * cases[["coverage", "coverage_low", "coverage_high"]].T.values
+            heights = row + np.linspace(-0.4, 0.4, len(cases) + 2)[1:-1]
+            style = line_style(method) | {"label": None, "ls": "", "ms": 3, "elinewidth": 0.4}
+            panel.errorbar(value, heights, xerr=np.abs([value - low, high - value]), **style)
+        panel.set(title=title, xlabel="Coverage (%)")
+        panel.grid(axis="y", visible=False)
+    axes[0, 0].set_yticks(range(len(methods)), map(label_of, methods))
+    axes[0, 0].invert_yaxis()
+    legend_below(figure)
+    return figure

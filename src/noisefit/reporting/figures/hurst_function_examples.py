@@ -1,0 +1,28 @@
+"""Estimated against true h(t), as paths are added."""
+
+import pandas as pd
+import seaborn as sns
+from matplotlib.figure import Figure
+
+from noisefit.reporting.methods import BLACK, LOOKS
+from noisefit.reporting.style import legend_below, panels
+
+
+def draw(curves: pd.DataFrame) -> Figure:
+    shape = curves["shape"].nunique(), curves["paths"].nunique()
+    figure, axes = panels(*shape, 4.2, sharex=True, sharey=True)
+    for panel, ((_, paths), case) in zip(
+        axes.flat, curves.groupby(["shape", "paths"]), strict=True
+    ):
+        for method, width in (("ratio", 0.6), ("spline", 1.5)):
+            rows, look = case[case["method"] == method], LOOKS[method]
+            style = {"color": look.colour, "lw": width, "label": look.label}
+            sns.lineplot(rows, x="time", y="hurst", ax=panel, **style)
+        band = {"color": look.colour, "alpha": 0.25, "lw": 0, "label": "Its 95% band"}
+        panel.fill_between(rows["time"], rows["low"], rows["high"], **band)
+        panel.plot(rows["time"], rows["truth"], color=BLACK, ls="--", lw=1, label="True $h(t)$")
+        panel.set(title=f"{paths} path{'s' * (paths > 1)}", ylim=(-0.1, 1.1))
+        panel.set(xlabel="Time $t$", ylabel="$h(t)$")
+        panel.label_outer()
+    legend_below(figure)
+    return figure

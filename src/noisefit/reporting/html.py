@@ -1,0 +1,27 @@
+"""The report as one HTML page that needs no other file and no network."""
+
+import base64
+from pathlib import Path
+
+from docutils.core import publish_string
+
+from noisefit.reporting.document import DOCUTILS_SETTINGS, Document, Run
+
+
+def html_report(run: Run, sources: Path) -> str:
+    # As an image, each SVG keeps its ids and styles to itself. The page gets the bytes last,
+    # because docutils would parse them slowly.
+    source = Document(run, sources, image=lambda name: f"figures/{name}.svg").source()
+    settings = {
+        "math_output": "MathML",
+        "stylesheet_path": [str(sources / "style.css")],
+    }
+    page = publish_string(
+        source, writer="html5", settings_overrides=DOCUTILS_SETTINGS | settings
+    ).decode()
+    for name in run.captions:
+        encoded = base64.b64encode(run.declared(f"figures/{name}.svg").read_bytes()).decode()
+        page = page.replace(
+            f'src="figures/{name}.svg"', f'src="data:image/svg+xml;base64,{encoded}"'
+        )
+    return page

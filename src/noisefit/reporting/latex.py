@@ -1,0 +1,50 @@
+"""The report as LaTeX that pdflatex sets with its base and recommended packages alone."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+from docutils.core import publish_string
+from docutils.utils.math.unichar2tex import uni2tex_table
+
+from noisefit.reporting.document import DOCUTILS_SETTINGS, Document, Run
+
+_SETTABLE = re.compile(r"[ -~\n\tßæÆøØœŒłŁ–—‘’“”…£§]")
+_ACCENTS = "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327"
+_SYMBOLS = "−±×·≈≤≥→∞αβγδεζηθκλμνξπρστφχψωΓΔΘΛΣΦΩ"
+
+
+def latex_report(run: Run, sources: Path) -> str:
+    source = Document(run, sources, lambda name: f"figures/{name}.pdf", can_set).source()
+    settings = {
+        "documentoptions": "a4paper,10pt",
+        "font_encoding": "",
+        "hyperlink_color": "linkcolour",
+        "latex_preamble": (sources / "preamble.tex").read_text("utf-8"),
+        "legacy_column_widths": False,
+        "table_style": ["booktabs"],
+        "use_latex_citations": True,
+    }
+    # docutils would turn some other characters into commands whose fonts may be missing.
+    source = re.sub(r"[^\x00-\x7f]", _kept_or_numbered, source)
+    text = publish_string(source, writer="latex", settings_overrides=DOCUTILS_SETTINGS | settings)
+    return re.sub(f"[{_SYMBOLS}]", _as_mathematics, text.decode())
+
+
+def can_set(text: str) -> bool:
+    return all(map(_can_set_character, text))
+
+
+def _can_set_character(character: str) -> bool:
+    if _SETTABLE.match(character) or character in _SYMBOLS:
+        return True
+    letter, *marks = unicodedata.normalize("NFD", character)
+    return character < "\u0180" and letter.isascii() and len(marks) == 1 and marks[0] in _ACCENTS
+
+
+def _kept_or_numbered(match: re.Match[str]) -> str:
+    return match[0] if _can_set_character(match[0]) else f"[U+{ord(match[0]):04X}]"
+
+
+def _as_mathematics(match: re.Match[str]) -> str:
+    return rf"\ensuremath{{{uni2tex_table[ord(match[0])].strip()}}}"

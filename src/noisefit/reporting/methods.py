@@ -1,0 +1,51 @@
+"""Each method's name, colour and marker, the same in every figure and table."""
+
+from typing import Any, NamedTuple
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart. Blue is always a default,
+# and vermilion a text's own method. Markers separate methods that share a colour.
+BLUE, SKY, GREEN, ORANGE = "#0072B2", "#56B4E9", "#009E73", "#E69F00"
+VERMILION, PURPLE, BLACK, GREY = "#D55E00", "#CC79A7", "#222222", "#8C8C8C"
+
+
+class Look(NamedTuple):
+    label: str
+    colour: str
+    marker: str
+
+
+LOOKS = {
+    # Samplers
+    "cholesky": Look("Cholesky", BLACK, "o"),
+    "davies-harte": Look("Davies-Harte", BLACK, "s"),
+    "fft": Look("Hybrid, by FFT", BLUE, "o"),
+    "markov": Look("Discrete Markov", SKY, "x"),
+    "ou-sum": Look("Sum of OU processes", PURPLE, "v"),
+    "riemann": Look("Eq 24-25, corrected", ORANGE, "^"),
+    "riemann-printed": Look("Eq 24-25, as printed", GREY, "^"),
+    "sparse-gp": Look("Sparse GP", VERMILION, "D"),
+    "block-gp": Look("Block sparse GP", GREEN, "s"),
+    # Estimators of H and h(t)
+    "bayes": Look("Posterior median (default)", BLUE, "o"),
+    "exact": Look("Exact likelihood", SKY, "s"),
+    "textbook": Look("Exact, textbook interval", BLACK, "x"),
+    "whittle": Look("Whittle", GREEN, "^"),
+    "moments": Look("Moment scaling", PURPLE, "v"),
+    "ratio": Look("Ratio", VERMILION, "D"),
+    "dfa": Look("DFA", ORANGE, "P"),
+    "rs": Look("R/S", GREY, "X"),
+    "spline": Look("Likelihood (default)", BLUE, "o"),
+    "spline-varying": Look("Likelihood, varying scale", GREEN, "s"),
+    "ratio-pooled": Look("Ratio, pooled moments", ORANGE, "d"),
+}
+
+
+def label_of(method: str) -> str:
+    return LOOKS[method].label
+
+
+def line_style(method: str) -> dict[str, Any]:
+    """Keyword arguments for `plot`, `errorbar` or seaborn's `lineplot`."""
+    look = LOOKS[method]
+    edge = {"markeredgecolor": look.colour}
+    return {"label": look.label, "color": look.colour, "marker": look.marker, **edge}

@@ -1,0 +1,94 @@
+"""How every figure looks, and how it is saved so that its bytes repeat."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import seaborn as sns
+from matplotlib.figure import Figure
+from matplotlib.font_manager import findfont, get_font
+
+from noisefit.files import written_whole
+
+WIDTH = 7.0  # inches: the text's width in the PDF
+FONT = "DejaVu Sans"  # ships with matplotlib, so figures are the same everywhere
+_NO_DATES = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    settings = {
+        **sns.axes_style("ticks"),
+        **sns.plotting_context("paper"),
+        "axes.grid": True,
+        "axes.prop_cycle": mpl.cycler(color=sns.color_palette("colorblind")),
+        "axes.spines.right": False,
+        "axes.spines.top": False,
+        "date.converter": "concise",
+        "font.family": FONT,
+        "grid.color": "0.92",
+        "legend.frameon": False,
+        "lines.markersize": 4,
+        "pdf.fonttype": 42,
+        "savefig.dpi": 200,
+        "svg.hashsalt": "noisefit",
+    }
+    with mpl.style.context(["default", settings]):
+        yield
+
+
+def panels(rows: int = 1, columns: int = 1, height: float = 2.8, **shared: Any) -> Any:
+    """A figure of the page's width, and its axes as a `(rows, columns)` array."""
+    figure = Figure((WIDTH, height), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False, **shared)
+
+
+def panel_for_each(count: int, row_height: float = 1.7, **shared: Any) -> tuple[Figure, list[Any]]:
+    """Axes for `count` things, two to a row."""
+    columns = min(count, 2)
+    rows = -(-count // columns)
+    figure, axes = panels(rows, columns, row_height * rows + 0.7, **shared)
+    for unused in axes.flat[count:]:
+        unused.remove()
+    return figure, list(axes.flat[:count])
+
+
+def legend_below(figure: Figure, columns: int = 4) -> None:
+    """One legend for all panels, with each label once."""
+    entries = {}
+    for axes in figure.axes:
+        handles, labels = axes.get_legend_handles_labels()
+        entries |= dict(zip(labels, handles, strict=True))
+        if legend := axes.get_legend():
+            legend.remove()
+    if entries:
+        figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+
+
+def plain_log_ticks(axis: Any, ticks: Any) -> None:
+    axis.set_ticks(np.asarray(ticks), [f"{tick:g}" for tick in ticks])
+    axis.set_ticks([], minor=True)
+
+
+def user_text(text: str, otherwise: str, longest: int = 60) -> str:
+    """A user's words as a label, never as mathematics; `otherwise` if the font cannot set them."""
+    text = " ".join(text.split())
+    glyphs = get_font(findfont(FONT)).get_charmap()
+    if not all(ord(character) in glyphs for character in text):
+        return otherwise
+    if len(text) > longest:
+        text = text[: longest - 1] + "…"
+    return text.replace("$", r"\$")
+
+
+def dataset_title(label: Mapping[str, str], longest: int = 40) -> str:
+    return user_text(label["name"], label["id"], longest)
+
+
+def save_figure(figure: Figure, *paths: str | Path) -> None:
+    for path in map(Path, paths):
+        with written_whole(path) as scratch:
+            figure.savefig(scratch, metadata=_NO_DATES.get(path.suffix))

@@ -1,0 +1,53 @@
+# The texts' own data and sizes. What is not listed is as in quick.yaml.
+# Give a data set a `path` in your config to use a local copy in place of its download.
+
+samplers:
+  refinement: [100, 200, 400, 1000]
+
+estimators:
+  lengths: [256, 1024, 4096]
+  repeats: 2000
+
+hurst_function:
+  paths: [1, 5, 10, 20]
+  repeats: 100
+
+datasets:
+  sh600000: &a_share
+    ticker: 600000.SS
+    name: SPD Bank (600000)
+    start: 2024-01-01
+    end: 2024-12-31
+    adjusted: false
+    unit: CNY
+    kind: prices
+    credit: Shanghai Stock Exchange, through Yahoo Finance
+  sh600004:
+    <<: *a_share
+    ticker: 600004.SS
+    name: Baiyun Airport (600004)
+  # The text names these four stocks but no dates.
+  aapl: &us_stock
+    ticker: AAPL
+    name: Apple
+    start: 2013-01-01
+    end: 2023-12-31
+    adjusted: false
+    unit: USD
+    kind: prices
+    credit: Yahoo Finance
+  amzn: { <<: *us_stock, ticker: AMZN, name: Amazon }
+  googl: { <<: *us_stock, ticker: GOOGL, name: Alphabet }
+  msft: { <<: *us_stock, ticker: MSFT, name: Microsoft }
+  mnist:
+    download: mnist
+    name: MNIST
+    credit: Yann LeCun and Corinna Cortes, from NIST data
+  fashion_mnist:
+    download: fashion-mnist
+    name: Fashion-MNIST
+    credit: Zalando SE (MIT licence)
+  cifar10:
+    download: cifar10
+    name: CIFAR-10
+    credit: Alex Krizhevsky, Vinod Nair and Geoffrey Hinton

@@ -1,0 +1,56 @@
+# Every figure and table, large enough to mean something, on data that needs no network.
+
+samplers:
+  steps: 200 # the text's grid on [0, 2]
+  paths: 5 # drawn in each panel of sample paths
+  hurst: [0.05, 0.1, 0.2, 0.3, 0.4, 0.45, 0.55, 0.6, 0.7, 0.8, 0.9, 0.95]
+  refinement: [100, 200, 400, 800] # steps, with the inducing points fixed
+
+estimators:
+  lengths: [256, 1024]
+  hurst: [0.1, 0.3, 0.5, 0.7, 0.9]
+  repeats: 500 # series for each length and H
+
+hurst_function:
+  steps: 200
+  paths: [1, 5, 20]
+  repeats: 20 # for each of the two functions
+
+datasets:
+  sp500:
+    package: sp500
+    name: S&P 500
+    unit: index points
+    kind: prices
+    credit: S&P Dow Jones Indices, as shipped in the arch package
+  nasdaq:
+    package: nasdaq
+    name: NASDAQ Composite
+    unit: index points
+    kind: prices
+    credit: Nasdaq, as shipped in the arch package
+  wti:
+    package: wti
+    name: WTI crude oil
+    unit: USD per barrel
+    kind: prices
+    credit: FRED series DCOILWTICO, as shipped in the arch package
+  vix:
+    package: vix
+    name: VIX
+    unit: per cent
+    kind: prices
+    studies: [roughness]
+    credit: Cboe, as shipped in the arch package
+  sp500_volatility:
+    package: sp500_volatility
+    name: S&P 500 range volatility
+    unit: log of daily volatility
+    kind: path
+    credit: computed from the daily high and low of the S&P 500 in the arch package
+  nile:
+    package: nile
+    name: Nile flow at Aswan
+    unit: 100 million cubic metres
+    kind: noise
+    credit: Cobb (1978), as shipped in the statsmodels package

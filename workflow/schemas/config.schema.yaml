@@ -1,0 +1,54 @@
+# Each file in studies/ adds the section of its name, and that name to the `studies` lists.
+type: object
+additionalProperties: false
+properties:
+  version:
+    type: integer
+    const: 1
+    x-message: this noisefit reads version 1. A later version needs a later noisefit.
+  preset:
+    enum: [smoke, quick, paper]
+  run: &id
+    type: string
+    pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,59}$(?!\n)
+    x-message: it names files, so use up to 60 letters, digits, _ and -.
+  seed: { type: integer, minimum: 0 }
+  studies: { type: array, uniqueItems: true }
+  datasets:
+    type: object
+    propertyNames:
+      <<: *id
+      x-message: >-
+        an id names files, so use up to 60 letters, digits, _ and -. Any other text can be the
+        data set's name.
+    additionalProperties:
+      type: [object, boolean]
+      not: { const: true }
+      x-message: "give the data set's settings, such as {path: FILE}, or false to leave it out."
+      additionalProperties: false
+      properties:
+        name: { type: string, pattern: \S, maxLength: 200 }
+        credit: { type: string }
+        unit: { type: string, maxLength: 60 }
+        type: { enum: [series, images] }
+        studies: { type: array }
+        # Where it comes from. A path wins over the rest.
+        path: { type: string, minLength: 1 }
+        package: { enum: [sp500, nasdaq, vix, wti, sp500_volatility, nile, sunspots] }
+        download: { enum: [mnist, fashion-mnist, cifar10] }
+        mirror: { type: string }
+        ticker: { type: string, pattern: "^[A-Za-z0-9.^=_-]+$" }
+        adjusted: { type: boolean }
+        start: { type: string }
+        end: { type: string }
+        # How a file is read.
+        column: { type: string }
+        time: { type: string }
+        encoding: { type: string }
+        separator: { type: string }
+        decimal: { enum: [".", ","] }
+        date_order: { enum: [dmy, mdy, ymd] }
+        sheet: { type: string }
+        # What the series is.
+        kind: { enum: [noise, path, prices] }
+        spacing: { enum: [time, rows] }
