@@ -74,7 +74,10 @@ def cifar_archive(meta=None):
     names = ["test_batch", *(f"data_batch_{number}" for number in range(5, 0, -1))]
     for name, pair in zip(names, PHOTOS.reshape(6, 2, 32, 32, 3)[::-1], strict=True):
         planes = np.concatenate([pair[..., colour].reshape(2, -1) for colour in range(3)], axis=1)
-        members[name] = {b"data": planes, b"labels": [1, 0]}
+        members[name] = {
+            b"data": planes.copy("F" if name == "test_batch" else "C"),
+            b"labels": [1, 0],
+        }
     with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w") as archive:
         for name, content in members.items():
             data = pickle.dumps(content, protocol=3)

@@ -38,7 +38,7 @@ def read_cifar10(path: Path) -> ImageSet:
             if name in (*_CIFAR_BATCHES, "batches.meta") and (file := archive.extractfile(member)):
                 members[name] = _InertUnpickler(file, encoding="bytes").load()
     batches = [members[name] for name in _CIFAR_BATCHES]
-    pixels = np.frombuffer(b"".join(batch[b"data"].state[-1] for batch in batches), np.uint8)
+    pixels = np.concatenate([batch[b"data"].as_bytes() for batch in batches])
     images = np.ascontiguousarray(pixels.reshape(-1, 3, 32, 32).transpose(0, 2, 3, 1))
     return ImageSet(
         images,
@@ -49,13 +49,17 @@ def read_cifar10(path: Path) -> ImageSet:
 
 
 class _Inert:
-    """Stands in for NumPy's objects in a pickle. An array's state ends with its bytes."""
+    """Stands in for NumPy's objects in a pickle."""
 
     def __init__(self, *_: Any) -> None:
         self.state: Any = None
 
     def __setstate__(self, state: Any) -> None:
         self.state = state
+
+    def as_bytes(self) -> np.ndarray:
+        _, shape, _, fortran_order, data = self.state
+        return np.frombuffer(data, np.uint8).reshape(shape, order="F" if fortran_order else "C")
 
 
 class _InertUnpickler(pickle.Unpickler):

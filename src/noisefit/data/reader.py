@@ -199,9 +199,9 @@ def _timed(table: Table, choice: Choice, decimal: str | None, date_order: str | 
     notes = (
         table.origin.description,
         *table.notes,
-        *_about_lines("Skipped {}", table.blank_lines, "empty", table.origin),
+        *_about_lines("Skipped {} left empty", table.blank_lines, table.origin),
         *_about_lines(
-            "Skipped {}", choice.values.lines[~used], "timeless, valueless", table.origin
+            "Skipped {} with neither time nor value", choice.values.lines[~used], table.origin
         ),
         *choice.notes,
         *times.notes,
@@ -219,8 +219,8 @@ def _in_row_order(table: Table, choice: Choice, decimal: str | None) -> Reading:
     notes = (
         table.origin.description,
         *table.notes,
-        *_about_lines("Skipped {}", np.setdiff1d(table.blank_lines, gaps), "empty", table.origin),
-        *_about_lines("Read {} as missing", gaps, "empty", table.origin),
+        *_about_lines("Skipped {} left empty", np.setdiff1d(table.blank_lines, gaps), table.origin),
+        *_about_lines("Read {} left empty as missing", gaps, table.origin),
         *choice.notes,
         *numbers.notes,
     )
@@ -228,8 +228,7 @@ def _in_row_order(table: Table, choice: Choice, decimal: str | None) -> Reading:
     return Reading(series, np.insert(column.lines, at, gaps), table.origin, None, notes)
 
 
-def _about_lines(action: str, lines: np.ndarray, adjective: str, origin: Origin) -> list[str]:
+def _about_lines(sentence: str, lines: np.ndarray, origin: Origin) -> list[str]:
     if len(lines) == 0:
         return []
-    noun = counted(len(lines), f"{adjective} {origin.row_word}")
-    return [f"{action.format(noun)}: {listed(lines, most=5)}."]
+    return [f"{sentence.format(counted(len(lines), origin.row_word))}: {listed(lines, most=5)}."]

@@ -56,6 +56,12 @@ def test_a_falling_or_growing_quantity_is_not_time(read, refusal):
     assert read(text, "sales").series.tolist() == [1, 5, 2, 7, 3, 4]
 
 
+def test_numbers_headed_like_a_time_do_not_shuffle_the_rows(read):
+    assert read("month,x\n11,1\n12,2\n1,3\n2,4\n", "x").series.tolist() == [1, 2, 3, 4]
+    assert read("lap,time\n1,61.5\n2,59.5\n3,60.25\n").series.tolist() == [61.5, 59.5, 60.25]
+    assert read("time,x\n0.3,1\n0.1,2\n0.9,3\n").series.tolist() == [2, 1, 3]
+
+
 def test_large_values_are_not_unix_times(read, refusal):
     text = "gdp,debt\n1709337600,1\n1809337611,5\n2009337622,2\n"
     assert "`column`" in refusal(text)

@@ -157,7 +157,7 @@ def test_a_missing_file_and_a_folder(tmp_path):
 
 
 def test_too_many_rows_are_refused_before_decoding(refusal):
-    assert "more than 10,000,000 rows" in refusal(b"1\n" * 10_002_000, encoding="klingon")
+    assert "more than 10,000,000 rows" in refusal(b"1\n" * 10_000_002, encoding="klingon")
 
 
 def test_too_many_bytes_are_refused_before_reading(tmp_path):

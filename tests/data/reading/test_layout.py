@@ -58,7 +58,7 @@ def test_everything_skipped_is_reported_with_its_line(read):
     told = " ".join(reading.describe())
     assert 'above the table: line 1 ("My prices")' in told
     assert 'below the table: line 7 ("Total,0.75")' in told
-    assert "1 empty line: 4" in told
+    assert "1 line left empty: 4" in told
     assert reading.lines.tolist() == [3, 5, 6]
 
 
@@ -75,6 +75,19 @@ def test_a_header_may_be_a_number(read):
     assert read(text, 2).series.tolist() == [1.5, 2.5]
     assert read(",0\n0,1.5\n1,2.5\n2,0.5\n").series.tolist() == [1.5, 2.5, 0.5]
     assert read("year,2020,2021\n1,5,6\n2,7,9\n3,1,2\n", "2021").series.tolist() == [6, 9, 2]
+
+
+def test_a_header_that_counts_is_no_row(read):
+    assert read("0,1,2\n0.5,0.25,0.75\n0.1,0.2,0.3\n", 2).series.tolist() == [0.25, 0.2]
+    assert read("0,1,2\n5,2,7\n1,4,3\n", 2).series.tolist() == [1, 2, 4]
+
+
+def test_a_comment_above_columns_set_apart_by_spaces(read):
+    assert read("# made by my model\n0 0.5\n1 -0.25\n2 1e-3\n").series.tolist() == [
+        0.5,
+        -0.25,
+        1e-3,
+    ]
 
 
 def test_stacked_headers_tell_repeated_names_apart(read, refusal):
@@ -127,6 +140,7 @@ def test_a_damaged_row_is_not_taken_for_a_header_or_footer(refusal, old, new, li
     [
         ("t,x\n1,oops\n2,1.5\n3,2.5\n4,1\n", 2),
         ("t,x\n1,1.5\n2,2.5\n3,1\n4,oops\n", 5),
+        ("name,x\na,1\nb,2\nc,oops\n", 4),
         ("x\n1.5\noops\n2.5\n1\n", 3),
         ("x\n1.5\n2.5\n1\ninf\n", 5),
         ("x,y\noops,2\n1.5,1\n2.5,7\n1,3\n", 2),
@@ -152,6 +166,7 @@ def test_a_total_is_not_a_value_where_no_dates_expose_it(read):
         ("level of water\n1.5\n\n2.5\n-1\n\n", [1.5, np.nan, 2.5, -1]),
         ('x\n""\n1.5\nNA\n2.5\n""\n', [np.nan, 1.5, np.nan, 2.5, np.nan]),
         ("x\nNA\n1.5\n2.5\n-\n", [np.nan, 1.5, 2.5, np.nan]),
+        ("x\n1\n\n2\n", [1, np.nan, 2]),
         ("x\n\n1\n\n2\n\n4\n", [1, 2, 4]),
         ("Wert\n7,5\n2,25\n3\n", [7.5, 2.25, 3]),
         ("Wert\n1.207,5\n1.102,25\n1.303,1\n", [1207.5, 1102.25, 1303.1]),

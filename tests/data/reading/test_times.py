@@ -112,6 +112,16 @@ def test_time_spread_over_columns(read):
     assert list(hours.series.index) == stamps("2024-03-15 09:00", "2024-03-15 10:00")
 
 
+def test_a_date_takes_its_hour_but_not_a_measured_time(read):
+    hours = read("Date,Hour,load\n2024-03-15,24,5\n2024-03-15,9,7\n")
+    assert list(hours.series.index) == stamps("2024-03-15 09:00", "2024-03-16")
+    assert list(read("date,sunrise,x\n2024-03-15,6:30,5\n").series.index) == stamps("2024-03-15")
+
+
+def test_days_with_no_year_are_not_taken_for_years(refusal):
+    assert "lack the year" in refusal(table("Jan 29", "Jan 30", "Jan 31", "Feb 01", "Feb 02"))
+
+
 def test_times_of_day_alone(read, refusal):
     assert read(table("09:30:00", "09:30:05")).series.index.tolist() == [34200, 34205]
     assert refusal(table("23:58", "23:59", "00:00", "00:01")).startswith("Line 4")

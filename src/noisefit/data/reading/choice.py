@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from noisefit.data.reading import names
-from noisefit.data.reading.cells import Kind
+from noisefit.data.reading.cells import Kind, matches
 from noisefit.data.reading.numbers import read_numbers
 from noisefit.data.reading.table import Column, Table
 from noisefit.data.reading.times import is_compact, unix_unit
@@ -13,6 +13,7 @@ from noisefit.data.reading.wording import listed, quoted
 from noisefit.errors import InputError
 
 _CALENDAR = (names.YEAR, names.MONTH, names.DAY, names.HOUR, names.MINUTE)
+_WHOLE_HOUR = r"^(?:[01]?\d|2[0-4])$"
 _SAMPLE_ROWS = 5000
 
 
@@ -128,6 +129,7 @@ def _time_candidates(columns: list[Column], *, values_known: bool) -> list[Colum
         )
         and _is_coded_date(column)
     ]
+    named = [column for column in named if not _is_no_axis(column, numeric)]
     named.sort(key=lambda column: not _has_name(column, names.YEAR))
     unread = [
         column
@@ -154,9 +156,16 @@ def _with_companions(first: Column, columns: list[Column]) -> list[Column]:
     dated = first.kind == Kind.DATE or (first.kind == Kind.NUMBER and is_compact(first))
     if dated and ":" not in first.text(first.filled.argmax()):
         for column in columns:
-            if column.kind == Kind.CLOCK and abs(column.position - first.position) == 1:
+            if abs(column.position - first.position) == 1 and _is_time_of_day(column):
                 return [first, column]
     return [first]
+
+
+def _is_time_of_day(column: Column) -> bool:
+    """A column of clock readings under another header, such as "sunrise", is a measurement."""
+    if column.kind == Kind.CLOCK:
+        return not column.header or _has_name(column, f"{names.TIME}|{names.ENDS_IN_TIME}")
+    return _has_name(column, names.HOUR) and bool(matches(column.cells, _WHOLE_HOUR).all())
 
 
 def _has_name(column: Column, words: str) -> bool:
@@ -204,6 +213,14 @@ def _counts(column: Column) -> bool:
         return False
     steps = np.diff(_sample(column))
     return len(steps) > 0 and bool((np.abs(steps) == 1).all())
+
+
+def _is_no_axis(column: Column, numeric: list[Column]) -> bool:
+    """Whether numbers headed like a time go round (months) or are measured (lap times)."""
+    steps = np.diff(_sample(column))
+    if not steps.any() or _one_way(steps) or _has_name(column, names.YEAR):
+        return False
+    return _has_name(column, names.CYCLIC) or (column is not numeric[0] and _is_axis(numeric[0]))
 
 
 def _is_axis(column: Column) -> bool:

@@ -25,6 +25,9 @@ def read_days(column: Column, texts: pa.Array, order: str | None) -> tuple[np.nd
     dayless = (fields[1].ne("") & fields[2].eq("")).to_numpy()[codes]
     if dayless.mean() <= 0.5:
         column.refuse(dayless, "which names no day, unlike the other rows.")
+    elif len(fields) > 2 and (fields[1] == fields[1].shift()).mean() > 0.5:
+        two_digits = fields[0].str.len().eq(2).to_numpy()[codes]
+        column.refuse(two_digits, 'which may lack the year. Add it, or set `time` to "none".')
     fields[2] = fields[2].replace("", "1")
     fixed = pd.Series([own_order for _, own_order in split], dtype=str)
 

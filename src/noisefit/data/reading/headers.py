@@ -1,7 +1,7 @@
 """Naming columns from the rows above a table."""
 
 from collections import Counter
-from itertools import accumulate
+from itertools import compress
 
 import numpy as np
 
@@ -23,6 +23,9 @@ def header_rows(grid: Grid, above: np.ndarray, body_start: int, width: int) -> l
         if not rows:
             detail = row + 1 < body_start and is_datum(kinds).any()  # As in "Rows,300".
             if (lone or detail) and len(kinds) < width:
+                break
+            # Any sentence falls into cells at its spaces.
+            if grid.origin.separator == " " and len(kinds) != width:
                 break
         elif (
             rows[0] != row + 1
@@ -57,19 +60,31 @@ def column_names(grid: Grid, rows: list[int], width: int) -> list[tuple[str, tup
     return result
 
 
-def is_default_header(grid: Grid, row: int) -> bool:
-    """Whether the row is ",0,1,…", which pandas writes above columns that have no names."""
+def is_numbered_header(grid: Grid, row: int) -> bool:
+    """Whether the row names its columns by counting: pandas' ",0,1" or "2001,2002,2003"."""
     cells = grid.row(row)
+    if len(cells) > 1 and cells == ["", *map(str, range(len(cells) - 1))]:
+        return True
+    if row + 1 == len(grid.widths):
+        return False
+    this, below = (
+        list(compress(grid.row(index), grid.row_kinds(index) == Kind.NUMBER))
+        for index in (row, row + 1)
+    )
     return (
-        len(cells) > 1
-        and grid.row_kinds(row)[0] == Kind.EMPTY
-        and cells[1:] == [str(number) for number in range(len(cells) - 1)]
+        len(this) > 2
+        and all(cell.isdecimal() and len(cell) < 9 for cell in this)
+        and bool((np.diff([int(cell) for cell in this]) == 1).all())
+        and not any(cell.isdecimal() for cell in below)
     )
 
 
 def _unmerged(cells: list[str]) -> list[str]:
     """A merged cell above several columns is saved as its text followed by empty cells."""
-    return list(accumulate(cells, lambda left, cell: cell or left))
+    spread = cells[:1]
+    for cell in cells[1:]:
+        spread.append(cell or spread[-1])
+    return spread
 
 
 def _is_unit(cell: str) -> bool:

@@ -13,9 +13,10 @@ DAY = "day|tag|jour|día|dia|giorno|dag|день|日"
 HOUR = "hour|hr|stunde|heure|hora|时|時"
 MINUTE = "minute|min|分"
 UNIX = "timestamp|ts|unix|unixtime|unix time|epoch"
+CYCLIC = f"{MONTH}|{DAY}|{HOUR}|week|quarter|period"
 TIME = (
-    f"{DATE}|{YEAR}|{MONTH}|{DAY}|{HOUR}|{UNIX}|time|t|times|days|years|week|quarter|period|step"
-    "|seconds|zeit|zeitpunkt|temps|tiempo|tempo|tijd|время|时间|時間|시간"
+    f"{DATE}|{YEAR}|{CYCLIC}|{UNIX}|time|t|times|days|years|step|seconds"
+    "|zeit|uhrzeit|zeitpunkt|temps|tiempo|tempo|tijd|время|时间|時間|時刻|시간"
 )
 ENDS_IN_TIME = ".*(?:time|timestamp|date|datum)"
 COUNTER = r"|index|idx|i|n|no|nr|id|row|obs|#|unnamed: 0|序号"

@@ -125,12 +125,11 @@ def _decimal_mark(
     )
     if with_point.all() and not hinted:
         return "."
-    column.refuse(
-        with_point | with_comma,
+    raise column.error(
+        (with_point | with_comma).argmax(),
         "where the mark may set off decimals or thousands, and no other cell shows which. "
         'Set `decimal` to the decimal mark, "." or ",".',
     )
-    raise AssertionError("a marked number was refused above")
 
 
 def _marks_shown(columns: Sequence[Column]) -> set[str]:

@@ -55,19 +55,18 @@ class Column:
     def text(self, row: int | np.integer) -> str:
         return self.cells[int(row)].as_py()
 
-    def place(self, row: int | np.integer) -> str:
-        return f"{self.origin.row_word} {self.lines[row]}"
-
     def refuse(self, faulty: np.ndarray, reason: str) -> None:
         """Raise for the first row in the mask `faulty`, if there is one."""
-        if not faulty.any():
-            return
-        row = faulty.argmax()
+        if faulty.any():
+            raise self.error(faulty.argmax(), reason)
+
+    def error(self, row: int | np.integer, reason: str) -> InputError:
+        place = f"{self.origin.row_word.capitalize()} {self.lines[row]}"
         text = self.text(row)
-        message = f"{self.place(row).capitalize()} has {quoted(text)} in {self.label}, {reason}"
+        message = f"{place} has {quoted(text)} in {self.label}, {reason}"
         if self.origin.encoding and not (text.isascii() or self.origin.encoding.startswith("utf")):
             message += f" The file was read as {self.origin.encoding}; `encoding` changes that."
-        raise InputError(message)
+        return InputError(message)
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,11 @@ import chardet
 from noisefit.data.reading.cells import matches
 from noisefit.data.reading.grid import Grid, Origin, collect
 from noisefit.data.reading.separators import NAMES, ONE_COLUMN, find_separator, named_separator
-from noisefit.data.reading.source import MAX_ROWS, check_size
+from noisefit.data.reading.source import check_size
 from noisefit.data.reading.wording import quoted
 from noisefit.errors import InputError
 
 _SAMPLE_LINES = 600
-# Lines besides the rows: titles, headers and footers.
-_SPARE_LINES = 1000
 # A table has few letters to judge by, so the detector chooses among those that exports use.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
@@ -30,8 +28,8 @@ def read_text(
     data: bytes, encoding: str | None, separator: str | None, decimal: str | None
 ) -> Grid:
     data = data.removesuffix(b"\x1a")  # The end-of-file mark of DOS.
-    lines = max(data.count(b"\n"), data.count(b"\r"))
-    check_size(lines - min(_SPARE_LINES, MAX_ROWS))
+    lines = max(data.count(b"\n"), data.count(b"\r")) + (not data.endswith((b"\n", b"\r")))
+    check_size(lines - 1)  # One line is spared for the header.
     encoding = _codec(encoding or _detect_encoding(data))
     utf8 = _decode(data, encoding).removeprefix("\ufeff").encode()
     if not utf8.strip():
@@ -41,6 +39,8 @@ def read_text(
         separator = find_separator(head, decimal)
     else:
         separator = named_separator(separator)
+    if separator not in (ONE_COLUMN, " "):
+        check_size(0, lines + utf8.count(separator.encode()))
     if separator == ONE_COLUMN:
         shape = "one column"
     else:

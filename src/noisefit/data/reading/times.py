@@ -71,13 +71,14 @@ def _joined(columns: Sequence[Column]) -> Column:
     first = columns[0]
     if len(columns) == 1:
         return first
-    marks = [" "] if columns[1].kind == Kind.CLOCK else ["-", "-", " ", ":"]
+    from_year = first.kind == Kind.NUMBER and not is_compact(first)
+    marks = ["-", "-", " ", ":"] if from_year else [" "]
     cells = first.cells
     for part, mark in zip(columns[1:], marks, strict=False):
         padded = pc.utf8_lpad(part.cells, 2, "0")
         cells = pc.binary_join_element_wise(cells, padded, pa.scalar(mark, cells.type))
-    if len(columns) == 4:
-        cells = pc.replace_substring_regex(cells, r"(\d)$", r"\1:00")
+    if columns[-1].kind == Kind.NUMBER:
+        cells = pc.replace_substring_regex(cells, r"( \d\d)$", r"\1:00")
     return replace(first, cells=cells, kinds=np.full_like(first.kinds, Kind.DATE))
 
 

@@ -28,7 +28,7 @@ def read_workbook(data: bytes, sheet: str | int | None) -> Grid:
     except CalamineError as error:
         raise InputError(
             f"The file cannot be opened as a workbook: {quoted(error)}. "
-            "If it is an archive, unpack it; if it has a password, save it without one."
+            "Unpack it if it is an archive, or else save the data as CSV."
         ) from None
     if not rows:
         raise InputError(f"The sheet {quoted(name)} is empty. Choose another with `sheet`.")
