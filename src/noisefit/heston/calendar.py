@@ -43,7 +43,7 @@ def read_calendar(times: pd.DatetimeIndex) -> Calendar:
 
 
 def _daily(days: np.ndarray) -> Calendar:
-    counts = np.bincount(pd.DatetimeIndex(days).dayofweek, minlength=7)
+    counts = np.bincount(pd.DatetimeIndex(days).day_of_week, minlength=7)
     open_days = counts > counts.max() / 4
     spans = np.maximum(np.busday_count(days[:-1], days[1:], weekmask=open_days), 1)
     if open_days.all():

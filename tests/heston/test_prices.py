@@ -1,0 +1,108 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from noisefit.errors import InputError
+from noisefit.heston.prices import MOST_STEPS, to_steps
+
+
+def walk(times):
+    moves = np.random.default_rng(0).normal(0, 0.01, len(times))
+    return pd.Series(100 * np.exp(np.cumsum(moves)), index=times)
+
+
+WEEKDAYS = pd.bdate_range("2020-01-06", periods=400)
+HOLIDAYS = WEEKDAYS[[20, 74, 75, 130, 200, 260, 261, 330]]
+CLEAN = walk(WEEKDAYS.difference(HOLIDAYS))
+SESSIONS = pd.DatetimeIndex(
+    [d + pd.Timedelta(hours=h) for d in WEEKDAYS[:40] for h in range(9, 16)]
+)
+
+
+@pytest.mark.parametrize(
+    ("times", "periods"),
+    [
+        (CLEAN.index, 252),
+        (pd.bdate_range("2020", periods=300, freq="C", weekmask="Sun Mon Tue Wed Thu"), 252),
+        (pd.date_range("2020", periods=300, tz="Europe/London"), 365),
+        (pd.date_range("2020", periods=100, freq="W-FRI"), 52),
+        (pd.date_range("2020", periods=60, freq="BME"), 12),
+        (pd.period_range("2020", periods=60, freq="M"), 12),
+        (pd.date_range("2020", periods=60, freq="10D"), 36.5),
+        (pd.date_range("2020", periods=900, freq="h"), 24 * 365),
+        (SESSIONS, 7 * 252),
+        (pd.RangeIndex(100), 252),
+    ],
+)
+def test_periods_per_year_come_from_the_dates(times, periods):
+    steps = to_steps(walk(times))
+    assert steps.periods_per_year == periods
+    assert f"{periods:,g} periods" in steps.notes[0]
+    np.testing.assert_allclose(steps.returns, np.diff(np.log(walk(times))))
+
+
+def test_periods_per_year_can_be_set():
+    assert to_steps(CLEAN, 260).dt == 1 / 260
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.reindex(WEEKDAYS),
+        CLEAN.reindex(WEEKDAYS).ffill(),
+        CLEAN.asfreq("D"),
+        CLEAN.asfreq("D").ffill(),
+        CLEAN.iloc[::-1],
+        CLEAN.to_frame(),
+        CLEAN.astype("Float64").reindex(WEEKDAYS),
+        CLEAN.set_axis(CLEAN.index.date),
+        CLEAN.set_axis(CLEAN.index.strftime("%Y-%m-%d")).iloc[::-1],
+        pd.concat([CLEAN.iloc[:200], CLEAN.iloc[150:]]),
+        CLEAN.to_list(),
+    ],
+)
+def test_however_it_was_saved_a_series_gives_the_same_steps(saved):
+    steps = to_steps(saved)
+    assert steps.periods_per_year == 252
+    np.testing.assert_array_equal(steps.returns, np.diff(np.log(CLEAN)))
+
+
+def test_a_missing_month_is_not_one_huge_day():
+    prices = walk(WEEKDAYS)
+    steps = to_steps(prices.drop(WEEKDAYS[100:124]))
+    assert np.flatnonzero(np.isnan(steps.returns)).tolist() == list(range(99, 123))
+    assert steps.returns[123] == pytest.approx(np.log(prices.iloc[124] / prices.iloc[99]) / 5)
+    assert WEEKDAYS[124] not in steps.single_steps().index
+
+
+@settings(max_examples=20)
+@given(st.integers(0, 1000), st.floats(0.0, 0.5), st.booleans())
+def test_missing_rows_leave_the_annual_variance_alone(seed, share, dated):
+    prices = walk(pd.bdate_range("2000", periods=4000))
+    prices[np.random.default_rng(seed).random(4000) < share] = np.nan
+    steps = to_steps(prices.dropna() if dated else prices.to_numpy())
+    assert np.nanmean(steps.returns**2) / steps.dt == pytest.approx(252e-4, rel=0.13)
+
+
+@pytest.mark.parametrize(
+    ("prices", "message"),
+    [
+        (CLEAN.mask(CLEAN.index == "2020-04-21", -37.63), "on 2020-04-21 is -37.63"),
+        (CLEAN.mask(CLEAN.index == "2020-04-21", 0.0), "on 2020-04-21 is 0"),
+        ([1.0, 2.0, np.inf] * 20, "at 2 is inf"),
+        (CLEAN.iloc[:30], "at least 30 price changes; these 30 prices have 29"),
+        ([5.0] * 100, "have 0"),
+        ([], "have 0"),
+        (np.ones((50, 2)), "one column"),
+        (["a"] * 50, "numbers"),
+        (pd.concat([CLEAN, 2 * CLEAN]), "several different prices, first 2020-01-06"),
+        (CLEAN.set_axis(CLEAN.index.strftime("%d/%m/%Y")), "does not give their order"),
+        (CLEAN.set_axis(CLEAN.index.where(CLEAN.index != "2020-01-08")), "row 3 has no date"),
+        (walk(range(MOST_STEPS + 2)), "at most 30,000"),
+    ],
+)
+def test_unusable_prices_are_refused_with_the_cause(prices, message):
+    with pytest.raises(InputError, match=message):
+        to_steps(prices)
