@@ -7,3 +7,6 @@ from .fractional.simulate import fbm as fbm
 from .fractional.simulate import fgn as fgn
 from .fractional.simulate import mbm as mbm
 from .heston.fit import fit_heston as fit_heston
+from .heston.npe.training import train_flow as train_flow
+from .pipeline.flows import load_flow as load_flow
+from .pipeline.flows import save_flow as save_flow

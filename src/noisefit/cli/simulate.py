@@ -13,10 +13,21 @@ if TYPE_CHECKING:
 
 _FBM_EXAMPLE = "noisefit simulate fbm --hurst 0.3 --steps 1000 --seed 1 --out path.csv"
 _MBM_EXAMPLE = "noisefit simulate mbm --hurst 0.8 0.3 --paths 5 > paths.csv"
+_HESTON_EXAMPLE = "noisefit simulate heston --xi 0.4 --steps 1000 --seed 1 --out prices.csv"
+_HESTON_DEFAULTS = {
+    "mu": (0.0, "the annual drift"),
+    "kappa": (2.5, "how fast the variance reverts, per year"),
+    "theta": (0.04, "the long-run variance"),
+    "xi": (0.6, "the volatility of the variance"),
+    "rho": (-0.7, "the correlation of price and variance"),
+    "v0": (0.04, "the first variance"),
+    "price": (100.0, "the first price"),
+    "periods-per-year": (252.0, "steps in a year"),
+}
 
 
 def register(commands: Any) -> None:
-    examples = [_FBM_EXAMPLE, _MBM_EXAMPLE]
+    examples = [_FBM_EXAMPLE, _MBM_EXAMPLE, _HESTON_EXAMPLE]
     parser = add_command(commands, "simulate", "Write simulated paths.", examples, None)
     processes = parser.add_subparsers(title="processes", metavar="PROCESS", required=True)
 
@@ -39,6 +50,17 @@ def register(commands: Any) -> None:
             "--horizon", type=float, default=1.0, help="the last time (default: 1)"
         )
         add_path_options(process)
+
+    summary = "Prices and variances of the Heston model."
+    heston = add_command(processes, "heston", summary, [_HESTON_EXAMPLE], _heston)
+    for name, (default, meaning) in _HESTON_DEFAULTS.items():
+        heston.add_argument(
+            f"--{name}", type=float, default=default, help=f"{meaning} (default: {default:g})"
+        )
+    heston.add_argument(
+        "--substeps", type=int, default=1, help="Euler steps to each saved one (default: 1)"
+    )
+    add_path_options(heston)
 
 
 def add_path_options(parser: argparse.ArgumentParser, steps: int = 1000) -> None:
@@ -90,6 +112,33 @@ def _mbm(options: argparse.Namespace) -> None:
 
     knots = np.linspace(0, options.horizon, len(checked_hurst(options.hurst)))
     _simulate(mbm, lambda t: np.interp(t, knots, options.hurst), options, method=options.method)
+
+
+def _heston(options: argparse.Namespace) -> None:
+    import numpy as np
+    import pandas as pd
+
+    from noisefit.checks import positive_number
+    from noisefit.heston.model import NAMES, Parameters
+    from noisefit.heston.sde import simulate_sde
+
+    check_destination(options)
+    first = positive_number("price", options.price)
+    log_prices, variances = simulate_sde(
+        Parameters(*(getattr(options, name) for name in NAMES)),
+        options.v0,
+        options.steps,
+        1 / positive_number("periods_per_year", options.periods_per_year),
+        paths=options.paths,
+        substeps=options.substeps,
+        seed=options.seed,
+    )
+    if np.abs(np.log(first) + log_prices).max() > 700:
+        raise InputError("The price leaves the range of numbers. Lower `steps`, `mu` or `theta`.")
+    numbers = [f"_{number + 1}" for number in range(options.paths)] if options.paths > 1 else [""]
+    columns = [name + number for name in ("price", "variance") for number in numbers]
+    values = np.concatenate([first * np.exp(log_prices), variances]).T
+    write_paths(pd.DataFrame(values, pd.RangeIndex(len(values), name="step"), columns), options.out)
 
 
 def _simulate(process: Any, hurst: Any, options: argparse.Namespace, **extra: Any) -> None:

@@ -14,6 +14,7 @@ _SURPRISE = 6.0
 
 def cautions(posterior: Posterior, steps: Steps, prior: Prior) -> list[str]:
     found = (
+        _tempered(posterior),
         _surprise(posterior, steps, prior),
         _feller(posterior),
         _prior_dominates(posterior, prior),
@@ -81,6 +82,15 @@ def _coarse_grid(posterior: Posterior) -> str | None:
     if (error := posterior.diagnostics.get("grid_error", 0.0)) < GRID_TOLERANCE:
         return None
     return f"A finer grid still moves the log-likelihood by {error:.1f}, so intervals are rough."
+
+
+def _tempered(posterior: Posterior) -> str | None:
+    if not posterior.diagnostics.get("approximate"):
+        return None
+    return (
+        f"The weights are tempered (alpha {posterior.diagnostics['alpha']:.2f}), so this is not "
+        "the posterior: it lies between that and the flow's wider guess."
+    )
 
 
 def _named(chosen: np.ndarray) -> str:

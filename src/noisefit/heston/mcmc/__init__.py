@@ -1,0 +1,1 @@
+"""Gradient-based samplers of the parameters and the variance path together."""

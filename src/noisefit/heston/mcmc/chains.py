@@ -1,0 +1,149 @@
+"""Running several chains until they converge or reach their cap."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import jax
+import numpy as np
+
+from noisefit.arrays import Floats, Seed
+from noisefit.checks import one_of, whole_number
+from noisefit.heston.mcmc.diagnostics import Chains, compare_steps
+from noisefit.heston.mcmc.samplers import SAMPLERS, Effort, Tuning
+from noisefit.heston.mcmc.target import Coordinates, JointDensity, prepare
+from noisefit.heston.model import NAMES, Kernel
+from noisefit.heston.posterior import Posterior
+from noisefit.heston.priors import Prior
+
+_BLOCK = 50  # Draws per compiled call.
+_PATH_THINNING = 5
+_MOST_PATHS = 1024
+_WATCHED_DAYS = 8
+
+
+def sample_posterior(
+    method: str,
+    returns: Floats,
+    dt: float,
+    prior: Prior,
+    *,
+    chains: int = 4,
+    warmup: int = 300,
+    draws: int = 500,
+    most_draws: int = 4000,
+    halvings: int = 3,
+    kernel: Kernel = "reflected",
+    coordinates: Coordinates = "whitened",
+    seed: Seed = None,
+) -> Posterior:
+    """Sample parameters and path. Check `problems` before use: this function does not raise.
+
+    Parameters
+    ----------
+    method
+        `mclmc`, `adjusted-mclmc` or `nuts`.
+    warmup, draws, most_draws
+        Per chain. Chains grow from `draws` until R-hat and ESS pass or they reach `most_draws`.
+    halvings
+        How often the step may be halved and the run repeated. MCLMC has no Metropolis step, so it
+        halves until the result stops moving; the others halve only to be rid of divergences.
+    """
+    one_of("method", method, SAMPLERS)
+    whole_number("chains", chains, least=2)
+    whole_number("warmup", warmup, least=20)
+    whole_number("most_draws", most_draws, least=whole_number("draws", draws, least=_BLOCK))
+    whole_number("halvings", halvings, least=int(method == "mclmc"))
+    rng = np.random.default_rng(seed)
+    with jax.enable_x64():
+        density, starts = prepare(returns, dt, prior, kernel, coordinates, chains, rng)
+        warmed = [_warm_up(method, density, start, _key(rng), warmup) for start in starts]
+        # The median over chains is a steadier tuning than any one chain's.
+        tuning = jax.tree.map(lambda *x: np.median(x, axis=0), *(tuned for _, tuned in warmed))
+        tuning = tuning._replace(steps=int(tuning.steps))
+        walker = _Walker(method, density, [state for state, _ in warmed], rng)
+        run, found, problems = _refine(
+            partial(walker.run, draws, most_draws), tuning, halvings, method == "mclmc"
+        )
+    z, paths = run.z.reshape(-1, len(NAMES)), run.variance_paths
+    return Posterior(
+        method=method,
+        z=z,
+        weights=np.full(len(z), 1 / len(z)),
+        variance_paths=paths[:: math.ceil(len(paths) / _MOST_PATHS)],
+        diagnostics=run.diagnostics | found,
+        problems=tuple(problems),
+        chains=chains,
+    )
+
+
+def _refine(
+    sample: Callable[[Tuning], Chains], tuning: Tuning, halvings: int, unadjusted: bool
+) -> tuple[Chains, dict[str, Any], list[str]]:
+    """Halve the step until it is small enough. The last run, its diagnostics, its problems."""
+    run, done = sample(tuning), 0
+    found: dict[str, Any] = {}
+    problems = run.step_problems
+    while done < halvings and (problems or (unadjusted and not done)):
+        tuning, done = tuning.halved(), done + 1
+        coarse, run = run, sample(tuning)
+        problems = run.step_problems
+        if unadjusted:
+            shifts, moved = compare_steps(coarse, run)
+            found["halved_step_shift"] = max(shifts.values(), key=abs)
+            problems = problems + moved
+    found |= {"step_size": float(tuning.step_size), "halvings": done}
+    return run, found, run.mixing_problems + problems
+
+
+@dataclass
+class _Walker:
+    """The chains' current states, which carry over from one run to the next."""
+
+    method: str
+    density: JointDensity
+    states: list[Any]
+    rng: np.random.Generator
+
+    def run(self, draws: int, most_draws: int, tuning: Tuning) -> Chains:
+        self._advance(tuning)  # Settle at this step size.
+        blocks: list[Any] = []
+        while True:
+            while len(blocks) * _BLOCK < draws:
+                blocks.append(self._advance(tuning))
+            z, watched, paths, effort = jax.tree.map(lambda *x: np.concatenate(x, axis=1), *blocks)
+            run = Chains(z, watched, paths.reshape(-1, paths.shape[-1]), effort)
+            if run.step_problems or not run.mixing_problems or draws >= most_draws:
+                return run
+            draws = min(math.ceil(1.5 * draws), most_draws)
+
+    def _advance(self, tuning: Tuning) -> Any:
+        done = [_block(self.method, self.density, tuning, s, _key(self.rng)) for s in self.states]
+        self.states = [state for state, _ in done]
+        return jax.tree.map(lambda *x: np.stack(x), *(kept for _, kept in done))
+
+
+def _key(rng: np.random.Generator) -> jax.Array:
+    return jax.random.key(rng.integers(2**32))
+
+
+@partial(jax.jit, static_argnames=("method", "draws"))
+def _warm_up(
+    method: str, density: JointDensity, position: jax.Array, key: jax.Array, draws: int
+) -> tuple[Any, Tuning]:
+    return SAMPLERS[method].warm_up(density, position, key, draws)
+
+
+@partial(jax.jit, static_argnames="method")
+def _block(
+    method: str, density: JointDensity, tuning: Tuning, state: Any, key: jax.Array
+) -> tuple[Any, tuple[jax.Array, jax.Array, jax.Array, Effort]]:
+    def draw(state: Any, key: jax.Array) -> tuple[Any, Any]:
+        state, effort = SAMPLERS[method].draw(density, tuning, state, key)
+        return state, (*density.coordinates(state.position)[:2], effort)
+
+    state, (z, paths, effort) = jax.lax.scan(draw, state, jax.random.split(key, _BLOCK))
+    days = np.linspace(0, paths.shape[1] - 1, _WATCHED_DAYS).astype(int)
+    return state, (z, paths[:, days], paths[::_PATH_THINNING], effort)

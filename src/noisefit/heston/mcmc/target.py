@@ -1,0 +1,79 @@
+"""The joint density of the parameters and the variance path, and where chains start on it."""
+
+from typing import Literal
+
+import equinox as eqx
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+from noisefit.arrays import Floats
+from noisefit.checks import one_of
+from noisefit.heston.grid import sample_paths
+from noisefit.heston.grid_posterior import Target, posterior_mode
+from noisefit.heston.mcmc.coordinates import Centred, Whitened
+from noisefit.heston.model import Kernel, from_z, log_return_density, log_transition_density
+from noisefit.heston.priors import Prior
+
+Coordinates = Literal["whitened", "centred"]
+
+
+class JointDensity(eqx.Module):
+    """The kernel is data rather than code, so one compiled sampler serves both."""
+
+    returns: jax.Array
+    dt: jax.Array
+    killed: jax.Array
+    coordinates: Centred | Whitened
+    prior: Prior = eqx.field(static=True)
+
+    def __call__(self, position: jax.Array) -> jax.Array:
+        z, v, log_jacobian = self.coordinates(position)
+        observed, r = ~jnp.isnan(self.returns), jnp.nan_to_num(self.returns)
+        p = from_z(z, jnp)
+        # With its return integrated out, a step of the variance is one without leverage.
+        p = p._replace(rho=jnp.where(observed, p.rho, 0.0))
+        killed, reflected = (
+            log_transition_density(p, v[1:], v[:-1], r, self.dt, kernel, jnp)  # type: ignore[arg-type]
+            for kernel in ("killed", "reflected")
+        )
+        return (
+            self.prior.log_density(z, jnp)
+            + self.prior.log_initial_density(v[0], jnp)
+            + jnp.sum(observed * log_return_density(p, v[:-1], r, self.dt, jnp))  # type: ignore[arg-type]
+            + jnp.where(self.killed, killed, reflected).sum()
+            + log_jacobian
+        )
+
+
+def prepare(
+    returns: Floats,
+    dt: float,
+    prior: Prior,
+    kernel: Kernel,
+    coordinates: Coordinates,
+    chains: int,
+    rng: np.random.Generator,
+) -> tuple[JointDensity, list[Floats]]:
+    """The density, and a start for each chain scattered around the grid filter's mode.
+
+    From a flat path, a chain on a long series can settle hundreds of log units below the mode.
+    """
+    one_of("coordinates", coordinates, ("whitened", "centred"))
+    mode = posterior_mode(Target(returns, dt, prior, kernel=kernel))
+    centre = mode.target.coordinates(mode.ellipse.centre)
+    run = mode.target.filter(mode.ellipse.centre)
+    paths = sample_paths(run, from_z(centre), returns, dt, 64, kernel=kernel, seed=rng)
+    whitened = Whitened.around(centre, np.diag(prior.sd) @ mode.ellipse.axes, paths, dt)
+    starts = [whitened.scattered(rng) for _ in range(chains)]
+    chosen: Centred | Whitened = whitened
+    if coordinates == "centred":
+        chosen = Centred()
+        starts = [Centred.position(*jax.device_get(_mapped(whitened, x))) for x in starts]
+    data = map(jnp.asarray, (returns, dt, kernel == "killed"))
+    return JointDensity(*data, chosen, prior), starts  # type: ignore[call-arg]
+
+
+@jax.jit
+def _mapped(coordinates: Whitened, position: jax.Array) -> tuple[jax.Array, jax.Array]:
+    return coordinates(position)[:2]

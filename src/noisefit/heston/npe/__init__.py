@@ -1,0 +1,1 @@
+"""Neural posterior estimation: summaries, a conditional flow, its training and its use."""

@@ -1,0 +1,77 @@
+"""The hybrid of Barmaz (2026): a flow proposes, particle filters reweight, FFBSi smooths."""
+
+from typing import Literal
+
+import numpy as np
+
+from noisefit.arrays import Floats, Seed
+from noisefit.checks import whole_number
+from noisefit.errors import InputError
+from noisefit.heston.ffbsi import smooth_over_draws
+from noisefit.heston.npe.flow import Flow
+from noisefit.heston.npe.training import train_flow
+from noisefit.heston.posterior import Posterior, effective_sample_size
+from noisefit.heston.priors import Prior
+from noisefit.heston.reweighting import alpha_by_ess, reweight, tempered_weights
+
+LEAST_ESS = 100
+
+
+def npe_posterior(
+    returns: Floats,
+    dt: float,
+    prior: Prior,
+    *,
+    flow: Flow | None = None,
+    draws: int = 1000,
+    particles: int = 512,
+    alpha: float | Literal["ess"] = 1.0,
+    paths: int = 512,
+    seed: Seed = None,
+) -> Posterior:
+    """Weighted draws from a flow. Check `problems` before use.
+
+    Parameters
+    ----------
+    flow
+        From `train_flow` or `load_flow`; without one, a flow is trained for this series. It may
+        have been trained under another prior, since the weights use `prior`.
+    alpha
+        The tempering exponent, or `ess` for the largest that keeps half the draws effective.
+        Below one the result lies between the flow and the posterior, and is marked `approximate`.
+    """
+    for name, count in (("draws", draws), ("particles", particles), ("paths", paths)):
+        whole_number(name, count, 2)
+    if alpha != "ess" and not (isinstance(alpha, int | float) and 0 <= alpha <= 1):
+        raise InputError(f"`alpha` must lie between 0 and 1, or be ess; got {alpha!r}.")
+    rng = np.random.default_rng(seed)
+    if flow is None:
+        flow = train_flow(prior, int(np.count_nonzero(~np.isnan(returns))), dt, seed=rng)
+    if not isinstance(flow, Flow):
+        raise InputError("`flow` must come from train_flow or load_flow.")
+    flow.require_suited(returns, dt)
+
+    z, log_q = flow.sample(returns, draws, rng)
+    log_ratios = reweight(z, log_q, returns, dt, prior, particles=particles, seed=rng).log_ratios
+    exponent = alpha_by_ess(log_ratios) if alpha == "ess" else float(alpha)
+    weights = tempered_weights(log_ratios, exponent)
+    ess = effective_sample_size(weights)
+    problems = []
+    if ess < LEAST_ESS:
+        problems.append(
+            f"Its {draws} draws are worth {ess:.0f} independent ones, fewer than {LEAST_ESS}."
+        )
+    return Posterior(
+        method="npe",
+        z=z,
+        weights=weights,
+        variance_paths=smooth_over_draws(z, weights, returns, dt, prior, paths=paths, seed=rng),
+        diagnostics={
+            "ess": ess,
+            "draws": draws,
+            "alpha": exponent,
+            "approximate": exponent < 1,
+            "summaries": flow.summaries,
+        },
+        problems=tuple(problems),
+    )
