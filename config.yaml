@@ -22,6 +22,7 @@ studies:
   - estimators
   - hurst_function
   - roughness
+  - heston
 
 # A study's sizes stand under its name.
 # estimators:

@@ -4,6 +4,11 @@ anis1976:
   full: >-
     Anis, A. A. and Lloyd, E. H. (1976). The expected value of the adjusted rescaled Hurst range
     of independent normal summands. Biometrika 63, 111–116.
+christoffersen1998:
+  short: Christoffersen (1998)
+  full: >-
+    Christoffersen, P. F. (1998). Evaluating interval forecasts. International Economic Review 39,
+    841–862.
 daems2024:
   short: Daems et al. (2024)
   full: >-
@@ -17,11 +22,32 @@ gatheral2018:
   full: >-
     Gatheral, J., Jaisson, T. and Rosenbaum, M. (2018). Volatility is rough. Quantitative Finance
     18, 933–949. arXiv:1410.3394.
+glosten1993:
+  short: Glosten et al. (1993)
+  full: >-
+    Glosten, L. R., Jagannathan, R. and Runkle, D. E. (1993). On the relation between the expected
+    value and the volatility of the nominal excess return on stocks. Journal of Finance 48,
+    1779–1801.
+heston1993:
+  short: Heston (1993)
+  full: >-
+    Heston, S. L. (1993). A closed-form solution for options with stochastic volatility with
+    applications to bond and currency options. Review of Financial Studies 6, 327–343.
+kupiec1995:
+  short: Kupiec (1995)
+  full: >-
+    Kupiec, P. H. (1995). Techniques for verifying the accuracy of risk measurement models. Journal
+    of Derivatives 3, 73–84.
 peng1994:
   short: Peng et al. (1994)
   full: >-
     Peng, C.-K., Buldyrev, S. V., Havlin, S., Simons, M., Stanley, H. E. and Goldberger, A. L.
     (1994). Mosaic organization of DNA nucleotides. Physical Review E 49, 1685–1689.
+talts2018:
+  short: Talts et al. (2018)
+  full: >-
+    Talts, S., Betancourt, M., Simpson, D., Vehtari, A. and Gelman, A. (2018). Validating Bayesian
+    inference algorithms with simulation-based calibration. arXiv:1804.06788.
 tong2022:
   short: Tong et al. (2022)
   full: >-

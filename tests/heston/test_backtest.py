@@ -1,10 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from arch import arch_model
 from arch.data import sp500
 from scipy import stats
 
-from noisefit.heston.backtest import backtest
+from noisefit.heston.backtest import Backtest, backtest
 from noisefit.heston.coverage import christoffersen, kupiec, standard_error
 from noisefit.heston.forecasters import RIVALS, forecaster
 from noisefit.heston.model import DAY
@@ -48,6 +49,28 @@ def test_score_quantile_and_shortfall_describe_one_distribution(model, oracle_re
     assert np.log(slope) == pytest.approx(left["log_score"], abs=0.01)
     between = (0.05 * left["tail_95"] - 0.01 * left["tail_99"]) / 0.04
     assert left["tail_99"] < left["quantile_99"] < between < left["quantile_95"]
+
+
+def test_the_garch_recursion_continues_that_of_arch(oracle_returns):
+    returns = oracle_returns[:600]
+    unit = returns[:500].std()
+    fit = arch_model(returns / unit, o=1, dist="t").fit(last_obs=500, disp="off")
+    sd = np.sqrt(fit.forecast(start=499).variance.to_numpy()[:-1, 0])
+    quantile = fit.params["mu"] + sd * fit.model.distribution.ppf(0.01, [fit.params["nu"]])
+    found = forecaster("gjr-t", DAY)(returns[:500], returns[500:])
+    np.testing.assert_allclose(found["quantile_99"], unit * quantile, rtol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("breaches", "words"),
+    [(10, "10, with 10 due, which passes"), (25, "understates"), (2, "overstates")],
+)
+def test_the_verdict_says_which_way_a_forecast_errs(breaches, words):
+    returns = np.zeros(1000)
+    returns[np.linspace(0, 999, breaches).astype(int)] = -2
+    risks = {f"{name}_{level}": -1.0 for name in ("quantile", "tail") for level in (95, 99)}
+    table = {"model": "heston", "time": range(1000), "return": returns, "log_score": 0.0, **risks}
+    assert words in Backtest(pd.DataFrame(table)).verdict()[2]
 
 
 def test_no_forecast_sees_its_future(oracle_prices):

@@ -74,7 +74,7 @@ def test_the_default_prior_serves_every_scale(truth, frequency, periods):
     times = pd.date_range("2020", periods=601, freq=frequency)
     fit = fit_heston(pd.Series(prices_of(returns[0]), times), **QUICK)
     assert fit.diagnostics["periods_per_year"] == periods
-    assert (np.abs(fit.parameters["mean"] - truth) < 3 * fit.parameters["sd"]).all()
+    assert (np.abs(fit.parameters["mean"] - np.array(truth)) < 3 * fit.parameters["sd"]).all()
     assert fit.variance.index.equals(times)
     assert (
         np.mean((fit.variance["low"] < variances[0]) & (variances[0] < fit.variance["high"])) > 0.85

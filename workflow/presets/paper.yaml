@@ -12,6 +12,12 @@ hurst_function:
   paths: [1, 5, 10, 20]
   repeats: 100
 
+heston:
+  ess: 2000
+  refit_every: 21
+  choice: { refit_every: 252 }
+  calibration: { simulations: 1000, days: 252, ess: 400 }
+
 datasets:
   sh600000: &a_share
     ticker: 600000.SS

@@ -16,6 +16,16 @@ hurst_function:
   paths: [1, 5, 20]
   repeats: 20 # for each of the two functions
 
+heston:
+  skip: [] # ids of price series to leave out
+  last: null # rows used of each series; null for all
+  ess: 150 # independent draws that each fit aims for
+  forecast_days: 10
+  models: [elastic-skew-t, heston, garch-t, gjr-t, gjr-skew-t] # the first against the rest
+  refit_every: 252 # returns between the backtests' refits
+  choice: { last: null, refit_every: 504 } # of the forecasting model, up to 2008
+  calibration: { simulations: 100, days: 126, ess: 100 } # for each of two priors
+
 datasets:
   sp500:
     package: sp500

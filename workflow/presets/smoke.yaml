@@ -16,6 +16,14 @@ hurst_function:
   paths: [1, 5]
   repeats: 2
 
+heston:
+  skip: [nasdaq]
+  last: 760
+  refit_every: 300
+  ess: 20
+  choice: { last: 260 }
+  calibration: { simulations: 3, days: 40, ess: 20 }
+
 datasets:
   wti: false
   sp500_volatility: false

@@ -1,17 +1,17 @@
 """Backtests: every model is refitted on the same days and the same past, and scored on the rest."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
-from tqdm import tqdm
 
 from noisefit.errors import InputError
 from noisefit.heston.coverage import christoffersen, kupiec, standard_error
 from noisefit.heston.forecast import FORECAST_MODEL, WINDOW, recent
 from noisefit.heston.forecasters import LEVELS, RIVALS, forecaster
-from noisefit.heston.prices import Steps
+from noisefit.heston.prices import Steps, time_label
 from noisefit.heston.priors import Prior, Ranges
+from noisefit.progress import progress
 
 DEFAULT_MODELS = (FORECAST_MODEL, *RIVALS)
 FEWEST_TO_FIT = 500
@@ -29,9 +29,34 @@ class Backtest:
     def summary(self) -> pd.DataFrame:
         return summarise_forecasts(self.forecasts)
 
+    def verdict(self) -> list[str]:
+        """How the first model did, in plain words."""
+        summary = self.summary
+        own, rivals = summary.iloc[0], summary.iloc[1:]
+        start, end = (time_label(self.forecasts["time"].iloc[row]) for row in (0, -1))
+        words = [
+            f"{own['days']:,} returns, from {start} to {end}, were each forecast from the past."
+        ]
+        words += [_coverage_verdict(own, level) for level in LEVELS]
+        if len(rivals):
+            best = rivals.loc[rivals["gap"].idxmax()]
+            clear = abs(best["gap"]) > 1.96 * best["gap_se"]
+            words.append(
+                f"Its log score is {'above' if best['gap'] < 0 else 'below'} the best rival's, by "
+                f"{'more' if clear else 'no more'} than chance would explain."
+            )
+        return words
 
-def can_backtest(steps: Steps) -> bool:
-    return len(steps.single_steps()) >= FEWEST_TO_FIT + FEWEST_TO_SCORE
+
+def _coverage_verdict(row: pd.Series, level: int) -> str:
+    breaches, due = row[f"breaches_{level}"], row[f"due_{level}"]
+    if not row[f"rejected_{level}"]:
+        finding = "which passes both tests"
+    elif row[f"kupiec_{level}"] < SIGNIFICANCE:
+        finding = f"so it {'understates' if breaches > due else 'overstates'} this series' risk"
+    else:
+        finding = "but their number and timing together fail Christoffersen's test"
+    return f"Breaches of the {level}% value at risk: {breaches}, with {due:.0f} due, {finding}."
 
 
 def backtest(
@@ -42,7 +67,6 @@ def backtest(
     refit_every: int = 252,
     window: int = WINDOW,
     prior: str | Prior | Ranges = "scaled",
-    progress: bool = False,
 ) -> Backtest:
     """Forecast each of the last `scored` returns from the `window` steps before the last refit.
 
@@ -51,7 +75,7 @@ def backtest(
     """
     single = steps.single_steps()
     if scored is None:
-        if not can_backtest(steps):
+        if len(single) < FEWEST_TO_FIT + FEWEST_TO_SCORE:
             raise InputError(
                 f"A backtest needs {FEWEST_TO_FIT + FEWEST_TO_SCORE} returns; got {len(single)}."
             )
@@ -65,8 +89,8 @@ def backtest(
     origins = at[::refit_every]
     forecasters = {model: forecaster(model, steps.dt, prior) for model in models}
     blocks: dict[str, list[pd.DataFrame]] = {model: [] for model in models}
-    spans: Iterable[tuple[int, int]] = list(zip(origins, [*origins[1:], len(returns)], strict=True))
-    for start, end in tqdm(spans, "Backtest", leave=False, disable=None if progress else True):
+    ends = [*origins[1:], len(returns)]
+    for start, end in progress(list(zip(origins, ends, strict=True)), "Backtest"):
         for model, predict in forecasters.items():
             blocks[model].append(predict(recent(returns[:start], window), returns[start:end]))
     tables = [

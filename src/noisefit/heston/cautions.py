@@ -16,6 +16,7 @@ def cautions(posterior: Posterior, steps: Steps, prior: Prior) -> list[str]:
     found = (
         _tempered(posterior),
         _surprise(posterior, steps, prior),
+        _autocorrelated(steps),
         _feller(posterior),
         _prior_dominates(posterior, prior),
         _prior_conflicts(posterior, prior),
@@ -50,6 +51,17 @@ def _surprise(posterior: Posterior, steps: Steps, prior: Prior) -> str | None:
     )
 
 
+def _autocorrelated(steps: Steps) -> str | None:
+    returns = steps.returns[~np.isnan(steps.returns)]
+    correlation = np.corrcoef(returns[:-1], returns[1:])[0, 1]
+    if not abs(correlation) > max(0.25, 4 / len(returns) ** 0.5):
+        return None
+    return (
+        f"Each return has a correlation of {correlation:.2f} with the next, where the model has "
+        "none. If these are not traded prices, the fit and its forecast mean little."
+    )
+
+
 def _feller(posterior: Posterior) -> str | None:
     if (ratio := feller_ratio(posterior)) >= 1:
         return None
@@ -62,7 +74,7 @@ def _feller(posterior: Posterior) -> str | None:
 def _prior_dominates(posterior: Posterior, prior: Prior) -> str | None:
     spread = np.sqrt(np.diag(np.cov(posterior.z.T, aweights=posterior.weights)))
     if names := _named(spread > 0.7 * np.array(prior.sd)):
-        return f"The prior, more than the prices, sets {names}."
+        return f"The prices leave {names} nearly as uncertain as the prior does."
     return None
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from noisefit.arrays import Seed
-from noisefit.errors import InputError
+from noisefit.checks import one_of
 from noisefit.heston.backtest import Backtest, backtest
 from noisefit.heston.cautions import cautions, feller_ratio
 from noisefit.heston.forecast import (
@@ -185,6 +185,5 @@ def _engine(method: str) -> Callable[..., Posterior]:
         return grid_posterior
     from noisefit.heston.engines import ENGINES
 
-    if method not in ENGINES:
-        raise InputError(f"`method` must be one of grid, {', '.join(ENGINES)}; got {method!r}.")
+    one_of("method", method, ["grid", *ENGINES])
     return ENGINES[method]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from noisefit.arrays import Floats, Seed
+from noisefit.checks import whole_number
 from noisefit.errors import InputError
 from noisefit.heston.grid_posterior import Target, posterior_mode, sampling_problems
 from noisefit.heston.laplace import importance_sample
@@ -75,8 +76,8 @@ class Forecast:
             raise InputError(f"`level` must be at least 0.5 and below 1, like 0.99; got {level}.")
         if len(self.prices) * (1 - level) < 10:
             raise InputError(f"{len(self.prices):,} `paths` are too few for the level {level}.")
-        days = self.days if days is None else days
-        if not 1 <= days <= self.days:
+        days = self.days if days is None else whole_number("days", days)
+        if days > self.days:
             raise InputError(f"`days` must lie between 1 and {self.days}; got {days}.")
         return 1 - self.prices[:, days] / self.prices[:, 0]
 
@@ -118,12 +119,12 @@ class ForecastModel:
 
 def scenario_count(days: int, paths: int | None) -> int:
     """`paths`, or its default for this horizon, once both are checked."""
-    if not (isinstance(days, int | np.integer) and 1 <= days <= MOST_DAYS):
-        raise InputError(f"`days` must be a whole number from 1 to {MOST_DAYS:,}; got {days}.")
+    if whole_number("days", days) > MOST_DAYS:
+        raise InputError(f"`days` must be at most {MOST_DAYS:,}, not {days:,}.")
     if paths is None:
         return min(100_000, 10_000_000 // days)
-    if not (isinstance(paths, int | np.integer) and 1 <= paths <= _MOST_VALUES // days):
-        raise InputError(f"`paths` must be a whole number from 1 to {_MOST_VALUES // days:,}.")
+    if whole_number("paths", paths) * days > _MOST_VALUES:
+        raise InputError(f"`paths` times `days` must be at most {_MOST_VALUES:,}.")
     return paths
 
 

@@ -7,6 +7,7 @@ A forecaster takes the past and the returns that follow, and gives one row for e
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from scipy.optimize import brentq
 from scipy.special import ndtr
 
 from noisefit.arrays import Floats
-from noisefit.errors import InputError
+from noisefit.checks import one_of
 from noisefit.heston.grid_posterior import Target, posterior_mode
 from noisefit.heston.laplace import Ellipse
 from noisefit.heston.priors import Prior, Ranges, resolve_prior
@@ -28,8 +29,7 @@ MODELS = (*VARIANTS, *RIVALS)
 
 
 def forecaster(model: str, dt: float, prior: str | Prior | Ranges = "scaled") -> Forecaster:
-    if model not in MODELS:
-        raise InputError(f"`models` must be among {', '.join(MODELS)}; got {model!r}.")
+    one_of("models", model, MODELS)
     if model in _GARCH:
         return _Garch(*_GARCH[model])
     return _Heston(model, dt, prior)
@@ -83,19 +83,23 @@ class _Garch:
     """A GARCH(1, 1) with a constant mean, by maximum likelihood. It skips unobserved steps."""
 
     asymmetric_terms: int
-    distribution: str
+    distribution: Any
 
     def __call__(self, past: Floats, later: Floats) -> pd.DataFrame:
-        from arch import arch_model  # A second to import, and only backtests need it.
+        from arch import arch_model  # Slow to import, and only backtests need it.
 
         past, seen = past[~np.isnan(past)], ~np.isnan(later)
-        unit = past.std()
-        options = {"o": self.asymmetric_terms, "dist": self.distribution, "rescale": False}
-        fitted = arch_model(past / unit, **options).fit(disp="off", show_warning=False).params
-        model = arch_model(np.concatenate([past, later[seen]]) / unit, **options)
-        sd = unit * model.fix(fitted).conditional_volatility[len(past) :]
-        mean, law = unit * fitted["mu"], model.distribution
-        shape, surprise = fitted.to_numpy()[-law.num_params :], later[seen] - mean
+        unit = float(past.std())
+        model = arch_model(past / unit, o=self.asymmetric_terms, dist=self.distribution)
+        fit = model.fit(disp="off", show_warning=False)
+        fitted, law = fit.params, model.distribution
+        mean, shape = unit * fitted["mu"], fitted.to_numpy()[-law.num_params :]
+        # The recursion is continued here: arch would start it from the mean of all returns.
+        variances, surprise = [(unit * fit.conditional_volatility[-1]) ** 2], later[seen] - mean
+        for last in [past[-1] - mean, *surprise[:-1]]:
+            news = (fitted["alpha[1]"] + fitted.get("gamma[1]", 0.0) * (last < 0)) * last**2
+            variances.append(unit**2 * fitted["omega"] + news + fitted["beta[1]"] * variances[-1])
+        sd = np.sqrt(variances[1:])
         columns = {
             "log_score": law.loglikelihood(shape, surprise, sd**2, individual=True),
             "pit": law.cdf(surprise / sd, shape),

@@ -12,7 +12,7 @@ import numba
 import numpy as np
 
 from noisefit.arrays import Floats, Integers, Seed
-from noisefit.errors import InputError
+from noisefit.checks import one_of
 from noisefit.heston.model import KERNELS, Kernel, Parameters, step_moments
 from noisefit.heston.priors import Prior
 from noisefit.heston.shocks import Mixture
@@ -61,8 +61,7 @@ def grid_filter(
     history: bool = True,
 ) -> Filtered:
     """Filter `returns`. Without `history`, only the scores are kept."""
-    if kernel not in KERNELS:
-        raise InputError(f"`kernel` must be one of {', '.join(KERNELS)}; got {kernel!r}.")
+    one_of("kernel", kernel, KERNELS)
     p, returns = Parameters(*map(float, p)), np.array(returns, dtype=np.float64)
     nodes, widths = _nodes(p, returns, dt, prior, extension, resolution.spacing)
     log_start = prior.log_initial_density(nodes) + np.log(widths)

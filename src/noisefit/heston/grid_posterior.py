@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from noisefit.arrays import Floats, Seed
+from noisefit.checks import whole_number
 from noisefit.heston.grid import STANDARD, Filtered, Resolution, grid_filter, sample_paths
 from noisefit.heston.laplace import Ellipse, Sample, find_mode, importance_sample
 from noisefit.heston.model import NAMES, Kernel, Parameters, from_z
@@ -100,7 +101,7 @@ def grid_posterior(
     seed: Seed = None,
 ) -> Posterior:
     """Weighted parameters worth about `ess` independent draws, and `paths` variance paths."""
-    rng = np.random.default_rng(seed)
+    rng, ess = np.random.default_rng(seed), whole_number("ess", ess, least=20)
     mode = posterior_mode(Target(returns, dt, prior, kernel=kernel))
     target = mode.target
     sample = importance_sample(target, mode.ellipse, ess, rng)

@@ -74,29 +74,36 @@ def _derivatives(f: LogDensity, x: Floats, height: float, steps: Floats) -> tupl
 def importance_sample(
     log_density: LogDensity, proposal: Ellipse, ess: float, rng: np.random.Generator
 ) -> Sample:
-    """Draw in rounds until the effective sample size is `ess`, or twelve times as many are drawn.
+    """Draw in rounds until the effective sample size is `ess`, or fifteen times as many are drawn.
 
-    After a round that leaves under half the draws effective, the proposal is refitted to the
-    weighted draws. All rounds are weighted against the mixture of all proposals, so that none is
-    wasted (Cornuet, Marin, Mira and Robert, 2012).
+    While the weights are uneven, the proposals are refitted to the weighted draws after each
+    round. All draws are weighted against the mixture of all proposals, so that none is wasted
+    (Cornuet, Marin, Mira and Robert, 2012).
     """
-    size, refits = math.ceil(ess / 2), 0
+    size, refits = max(math.ceil(ess / 16), 16), 0
+    # Even weights do not show a tail that no draw has reached, so wide proposals look for one.
+    current = [proposal, proposal, _widened(proposal, 1.5), _widened(proposal, 3.0)]
     proposals: list[Ellipse] = []
     points, heights = np.empty((0, len(proposal.centre))), np.empty(0)
-    for _ in range(24):
-        proposals.append(proposal)
-        fresh = _draw(proposal, size, rng)
+    for round_ in range(1, 61):
+        proposals += current
+        fresh = np.concatenate([_draw(q, size, rng) for q in current])
         points = np.concatenate([points, fresh])
         heights = np.concatenate([heights, [log_density(x) for x in fresh]])
         mixed = logsumexp([_log_proposal(q, points) for q in proposals], axis=0)
         log_weights = heights - mixed + math.log(len(proposals))
         weights = normalised_weights(log_weights)
         reached = effective_sample_size(weights)
-        if reached >= ess:
+        if round_ >= 3 and (reached >= ess or len(points) >= 15 * ess):
             break
-        if reached < len(points) / 2:
-            proposal, refits = _refit(points, log_weights), refits + 1
+        if round_ >= 2 and reached < 0.6 * len(points):
+            current, refits = _refitted(points, log_weights), refits + 1
     return Sample(points, weights, float(logsumexp(log_weights) - math.log(len(points))), refits)
+
+
+def _widened(q: Ellipse, factor: float) -> Ellipse:
+    """Each axis stretched by `factor`, but not beyond the prior's sd."""
+    return Ellipse(q.centre, q.axes * np.clip(1 / np.linalg.norm(q.axes, axis=0), 1, factor))
 
 
 def _draw(q: Ellipse, n: int, rng: np.random.Generator) -> Floats:
@@ -112,9 +119,22 @@ def _log_proposal(q: Ellipse, points: Floats) -> Floats:
     return constant - (dof + dimension) / 2 * np.log1p(distance / dof)
 
 
-def _refit(points: Floats, log_weights: Floats) -> Ellipse:
-    """Weighted moments, with the largest weights levelled so that a few cannot collapse them."""
-    levelled = min(3 * points.shape[1], np.isfinite(log_weights).sum())
+def _refitted(points: Floats, log_weights: Floats) -> list[Ellipse]:
+    """An ellipse for all draws, a wider one, and one for each end of the longest axis.
+
+    The ends differ in a funnel: where kappa is low, the data say much less about theta.
+    """
+    # The largest weights are levelled, so that a few cannot collapse the ellipses.
+    levelled = min(4 * points.shape[1], np.isfinite(log_weights).sum())
     weights = normalised_weights(np.minimum(log_weights, np.sort(log_weights)[-levelled]))
+    whole = _fitted(points, weights)
+    along = points @ whole.axes[:, -1]
+    low, high = np.quantile(along, [0.35, 0.65], weights=weights, method="inverted_cdf")
+    ends = [_fitted(points, weights * end) for end in (along <= low, along >= high)]
+    return [whole, _widened(whole, 1.5), *ends]
+
+
+def _fitted(points: Floats, weights: Floats) -> Ellipse:
     values, vectors = np.linalg.eigh(np.cov(points.T, aweights=weights, ddof=0))
-    return Ellipse(weights @ points, vectors * np.sqrt(np.maximum(values, 1e-12)))
+    axes = vectors * np.sqrt(np.maximum(values, 1e-12))
+    return Ellipse(np.average(points, axis=0, weights=weights), axes)

@@ -1,6 +1,5 @@
 """From prices as users hold them to the evenly spaced returns that the engines take."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from noisefit.arrays import Floats, Integers
+from noisefit.checks import positive_number
 from noisefit.errors import InputError
 from noisefit.heston.calendar import Calendar, period_name, read_calendar
 
@@ -54,8 +54,8 @@ class Steps:
 
 def to_steps(prices: Any, periods_per_year: float | None = None) -> Steps:
     """Check `prices` and lay their returns on even steps."""
-    if periods_per_year is not None and not 0 < periods_per_year < math.inf:
-        raise InputError(f"`periods_per_year` must be a positive number; got {periods_per_year}.")
+    if periods_per_year is not None:
+        periods_per_year = positive_number("periods_per_year", periods_per_year)
     series, notes = _as_series(prices), []
     dated = isinstance(series.index, pd.DatetimeIndex)
     _require_positive(series, dated)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from noisefit.arrays import Floats
-from noisefit.errors import InputError
+from noisefit.checks import one_of
 from noisefit.heston.model import Parameters
 from noisefit.heston.shocks import NORMAL, SHOCKS, Mixture, ShockLaw
 
@@ -78,6 +78,5 @@ VARIANTS = {
 
 
 def variant(model: str) -> Variant:
-    if model not in VARIANTS:
-        raise InputError(f"`model` must be one of {', '.join(VARIANTS)}; got {model!r}.")
+    one_of("model", model, VARIANTS)
     return VARIANTS[model]

@@ -37,6 +37,16 @@ LOOKS = {
     "spline": Look("Likelihood (default)", BLUE, "o"),
     "spline-varying": Look("Likelihood, varying scale", GREEN, "s"),
     "ratio-pooled": Look("Ratio, pooled moments", ORANGE, "d"),
+    # Forecasters of returns
+    "heston": Look("Plain Heston", VERMILION, "D"),
+    "skew-t": Look("Skew-t Heston", SKY, "s"),
+    "jumps": Look("Heston with jumps", SKY, "^"),
+    "elastic": Look("Elastic Heston", SKY, "v"),
+    "elastic-skew-t": Look("Elastic skew-t Heston", BLUE, "o"),
+    "elastic-jumps": Look("Elastic Heston with jumps", SKY, "x"),
+    "garch-t": Look("GARCH-t", GREY, "X"),
+    "gjr-t": Look("GJR-t", ORANGE, "P"),
+    "gjr-skew-t": Look("GJR skew-t", GREEN, "s"),
 }
 
 

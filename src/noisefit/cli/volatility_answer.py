@@ -1,0 +1,144 @@
+"""The work of `noisefit volatility`, and its answer in words, JSON and files."""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from noisefit.checks import whole_number
+from noisefit.cli.options import read_input
+from noisefit.cli.output import output_paths, print_json, print_section
+from noisefit.data.stored import save_json, save_table
+from noisefit.heston.fit import HestonFit, fit_heston
+from noisefit.heston.forecast import scenario_count
+from noisefit.heston.priors import EQUITY_INDEX, Prior, Ranges
+from noisefit.reporting.methods import label_of
+from noisefit.studies.volatility import Backtested, Volatility, backtest_series, describe_fit
+
+_TABLES = ("parameters", "variance", "draws", "forecast", "backtest")
+_FILES = ("volatility.json", "volatility.png", *(f"{name}.csv" for name in _TABLES))
+_MEANINGS = {
+    "mu": "drift of the price",
+    "kappa": "speed at which the variance returns to theta",
+    "theta": "long-run variance",
+    "xi": "volatility of the variance",
+    "rho": "correlation of price and variance shocks",
+}
+
+
+def answer(options: argparse.Namespace) -> None:
+    paths = output_paths(options.out, _FILES, options.file) if options.out else {}
+    scenario_count(options.days, None)  # Refuses a bad horizon before the work.
+    reading = read_input(options)
+    shared = {"prior": _prior(options), "periods_per_year": options.periods_per_year}
+    seed = whole_number("seed", options.seed, least=0)
+    fit = fit_heston(reading.series, method=options.method, seed=seed, **shared)
+    found = describe_fit(fit, options.days)
+    if options.no_backtest:
+        tested = Backtested.refused("Skipped, as asked.")
+    else:
+        tested = backtest_series(reading.series, **shared)
+    result = {**found.summary, "backtest": tested.summary, "file": reading.summary()}
+    del result["refusal"]
+    if paths:
+        _write(paths, result, str(reading.series.name or "The series"), fit, found, tested)
+
+    if options.json:
+        print_json(result)
+        return
+    print_section("How the file was read", [*reading.describe(), *fit.steps.notes])
+    print_section("Volatility", _volatility(found))
+    print_section("Heston parameters, with 95% intervals", _parameters(fit), wrap=False)
+    if refusal := result["forecast"]["refusal"]:
+        print_section("Forecast", [refusal])
+    else:
+        title = f"Forecast, from the model: {label_of(result['forecast']['model'])}"
+        print_section(title, _forecast(found.forecast, fit.steps.period), wrap=False)
+    print_section(
+        "Backtest of that forecast", tested.summary.get("verdict") or [tested.summary["refusal"]]
+    )
+    if len(tested.scores):
+        print_section("Beside GARCH models", _scores(tested.scores), wrap=False)
+    print_section("Diagnostics", _diagnostics(fit.diagnostics))
+    print_section("Written", map(str, paths.values()))
+
+
+def _prior(options: argparse.Namespace) -> str | Prior | Ranges:
+    ranges = {name: (low, high) for name, low, high in options.range}
+    if not ranges:
+        return options.prior
+    return EQUITY_INDEX.with_ranges(ranges) if options.prior == "equity-index" else ranges
+
+
+def _volatility(found: Volatility) -> list[str]:
+    now, theta = found.summary["volatility"], found.summary["parameters"]["theta"]
+    return [
+        f"After the last price ({found.summary['last']}) it is {now['median']:.1%} a year, with a "
+        f"95% interval from {now['low']:.1%} to {now['high']:.1%}.",
+        f"Its long-run level is between {theta['low'] ** 0.5:.1%} and {theta['high'] ** 0.5:.1%}.",
+    ]
+
+
+def _parameters(fit: HestonFit) -> Iterator[str]:
+    for name, row in fit.parameters.iterrows():
+        bounds = f"({row['low']:.3g} to {row['high']:.3g})"
+        yield f"{name:<6}{row['mean']:>9.3g}  {bounds:<23} {_MEANINGS[str(name)]}"
+
+
+def _forecast(table: pd.DataFrame, period: str) -> list[str]:
+    columns = {}
+    for _, row in table.iloc[sorted({0, len(table) - 1})].iterrows():
+        cells = {
+            "Median price": f"{row['price']:,.6g}",
+            "  95% interval": f"{row['price_low']:,.6g} to {row['price_high']:,.6g}",
+            "Median volatility": f"{row['volatility']:.1%}",
+        }
+        for level in (95, 99):
+            cells[f"{level}% value at risk"] = f"{row[f'value_at_risk_{level}']:.2%}"
+            cells[f"{level}% expected shortfall"] = f"{row[f'expected_shortfall_{level}']:.2%}"
+        columns[f"in {row['day']:.0f} {period}{'s' if row['day'] > 1 else ''}"] = cells
+    return [
+        *pd.DataFrame(columns).to_string(col_space=20).splitlines(),
+        "The 99% value at risk is the loss exceeded one time in a hundred.",
+        "The expected shortfall is the mean loss when it is exceeded.",
+    ]
+
+
+def _scores(scores: pd.DataFrame) -> list[str]:
+    table = pd.DataFrame({"log score": scores["log_score"].map("{:.4f}".format)})
+    for level in (95, 99):
+        marks = scores[f"rejected_{level}"].map({True: " (fails)", False: ""})
+        table[f"{level}% breaches"] = scores[f"breaches_{level}"].astype(str) + marks
+    return table.set_axis(list(map(label_of, scores["model"]))).to_string(col_space=14).splitlines()
+
+
+def _diagnostics(diagnostics: dict[str, Any]) -> list[str]:
+    return [
+        f"The {diagnostics['method']} fit to {diagnostics['returns']:,} returns, under the "
+        f"{diagnostics['prior']} prior, is worth {diagnostics['ess']:,.0f} independent draws.",
+        *diagnostics["cautions"],
+    ]
+
+
+def _write(
+    paths: dict[str, Path],
+    result: dict[str, Any],
+    name: str,
+    fit: HestonFit,
+    found: Volatility,
+    tested: Backtested,
+) -> None:
+    from noisefit.reporting.figures.volatility_forecast import draw
+    from noisefit.reporting.style import house_style, save_figure
+
+    with house_style():
+        label = {"id": "The series", "name": name}
+        save_figure(draw(found.path, found.forecast, [label]), paths["volatility.png"])
+    variance = fit.variance.rename_axis("time").reset_index()
+    # A table without rows is written too, so that no earlier run's is left beside these.
+    tables = (found.parameters, variance, fit.draws, found.forecast, tested.forecasts)
+    for stem, table in zip(_TABLES, tables, strict=True):
+        save_table(table, paths[f"{stem}.csv"])
+    save_json(result, paths["volatility.json"])

@@ -1,0 +1,37 @@
+"""The smoothed volatility of price series, with its band."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from noisefit.reporting.figures.series import label_time_axis
+from noisefit.reporting.methods import BLUE
+from noisefit.reporting.style import dataset_title, legend_below, panel_for_each
+
+
+def draw(paths: list[pd.DataFrame], labels: list[dict[str, str]]) -> Figure:
+    figure, axes = panel_for_each(len(paths))
+    for panel, path, label in zip(axes, paths, labels, strict=True):
+        plot_volatility(panel, path)
+        panel.set(title=dataset_title(label))
+    legend_below(figure)
+    return figure
+
+
+def plot_volatility(panel: Axes, path: pd.DataFrame) -> None:
+    if path.empty:
+        say_instead(panel, "no fit")
+        return
+    band = {"color": BLUE, "alpha": 0.25, "lw": 0, "label": "95% band", "rasterized": True}
+    panel.fill_between(path["time"], path["low"], path["high"], **band)
+    panel.plot(path["time"], path["volatility"], color=BLUE, lw=0.7, label="Smoothed volatility")
+    panel.set(ylabel="Annual volatility")
+    panel.set_ylim(bottom=0)
+    panel.yaxis.set_major_formatter(PercentFormatter(1))
+    label_time_axis(panel, pd.Index(path["time"]))
+
+
+def say_instead(panel: Axes, words: str) -> None:
+    panel.text(0.5, 0.5, words, color="0.4", ha="center", va="center")
+    panel.set_axis_off()

@@ -1,0 +1,43 @@
+"""The choice of the forecasting model, on early returns that the backtests never score."""
+
+import pandas as pd
+
+from noisefit.errors import InputError
+from noisefit.heston.backtest import backtest
+from noisefit.heston.forecast import FORECAST_MODEL
+from noisefit.heston.forecasters import MODELS
+from noisefit.heston.prices import to_steps
+from noisefit.heston.variants import VARIANTS
+
+_SUMMED = ["days", "log_score", "due_95", "breaches_95", "due_99", "breaches_99"]
+
+
+def compare_variants(
+    series: dict[str, pd.Series], last: int | None, until: int, refit_every: int
+) -> pd.DataFrame:
+    """Backtests of every model on the later 60% of the `last` rows up to the year `until`.
+
+    A series without enough such rows is left out.
+    """
+    tables = []
+    for dataset, prices in series.items():
+        if not isinstance(prices.index, pd.DatetimeIndex):
+            continue
+        try:
+            steps = to_steps(prices[prices.index.year <= until].iloc[-(last or 0) :])
+            scored = int(0.6 * len(steps.single_steps()))
+            found = backtest(steps, models=MODELS, scored=scored, refit_every=refit_every)
+        except InputError:
+            continue
+        tables.append(found.summary.reset_index().assign(dataset=dataset))
+    return pd.concat(tables) if tables else pd.DataFrame(columns=["model", *_SUMMED, "dataset"])
+
+
+def rank_variants(scores: pd.DataFrame) -> pd.DataFrame:
+    """Each model's scores pooled over the data sets. `best` marks the variant that wins."""
+    totals = scores.assign(log_score=scores["log_score"] * scores["days"])
+    pooled = totals.groupby("model", sort=False)[_SUMMED].sum()
+    pooled["log_score"] /= pooled["days"]
+    highest = pooled["log_score"][pooled.index.isin(list(VARIANTS))].max()
+    marks = {"best": pooled["log_score"] == highest, "default": pooled.index == FORECAST_MODEL}
+    return pooled.assign(**marks).reset_index()

@@ -1,0 +1,115 @@
+"""The volatility of one price series: its fit, its forecast and the forecast's backtest."""
+
+import json
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from noisefit.errors import InputError
+from noisefit.heston.backtest import FEWEST_TO_FIT, FEWEST_TO_SCORE, backtest
+from noisefit.heston.fit import HestonFit, fit_heston
+from noisefit.heston.prices import time_label, to_steps
+
+
+class Volatility(NamedTuple):
+    """`path` has the price and volatility at each time. `summary` says why a table is empty."""
+
+    parameters: pd.DataFrame
+    path: pd.DataFrame
+    forecast: pd.DataFrame
+    summary: dict[str, Any]
+
+
+class Backtested(NamedTuple):
+    forecasts: pd.DataFrame
+    scores: pd.DataFrame
+    summary: dict[str, Any]
+
+    @classmethod
+    def refused(cls, reason: str) -> "Backtested":
+        return cls(_no_rows(), pd.DataFrame(columns=["model"]), {"refusal": reason})
+
+
+def describe_fit(fit: HestonFit, days: int) -> Volatility:
+    prices, today = fit.steps.prices, fit.volatility.iloc[-1]
+    summary = {
+        "refusal": None,
+        "first": time_label(prices.index[0]),
+        "last": time_label(prices.index[-1]),
+        "period": fit.steps.period,
+        "parameters": plain(fit.parameters),
+        "volatility": today.to_dict(),
+        "diagnostics": fit.diagnostics,
+    }
+    try:
+        forecast = fit.forecast(days)
+        table = forecast.table
+        about = {"model": forecast.model, "parameters": plain(forecast.parameters)}
+        summary["forecast"] = {
+            "refusal": None,
+            **about,
+            "table": plain(table.reset_index(), "records"),
+        }
+    except InputError as error:
+        table, summary["forecast"] = pd.DataFrame().rename_axis("day"), {"refusal": str(error)}
+    path = fit.volatility.rename(columns={"median": "volatility"}).assign(price=prices.to_numpy())
+    return Volatility(
+        fit.parameters.reset_index(),
+        path.rename_axis("time").reset_index(),
+        table.reset_index(),
+        summary,
+    )
+
+
+def measure_volatility(
+    series: pd.Series, last: int | None, days: int, ess: int, seed: int
+) -> Volatility:
+    """For the `last` rows, or all. A series that cannot be fitted is a finding, not a failure."""
+    try:
+        return describe_fit(fit_heston(_tail(series, last), ess=ess, seed=seed), days)
+    except InputError as error:
+        parameters = pd.DataFrame(columns=["parameter"])
+        return Volatility(parameters, _no_rows(), _no_rows(), {"refusal": str(error)})
+
+
+def backtest_series(
+    series: pd.Series,
+    last: int | None = None,
+    after: int | None = None,
+    periods_per_year: float | None = None,
+    **options: Any,
+) -> Backtested:
+    """The backtest of every return later than the year `after`, or failing that the default."""
+    try:
+        steps = to_steps(_tail(series, last), periods_per_year)
+        times = steps.single_steps().index
+        if after is not None and isinstance(times, pd.DatetimeIndex):
+            later = int((times.year > after).sum())
+            if FEWEST_TO_SCORE <= later <= len(times) - FEWEST_TO_FIT:
+                options["scored"] = later
+        found = backtest(steps, **options)
+    except InputError as error:
+        return Backtested.refused(str(error))
+    summary = {"refusal": None, "verdict": found.verdict(), "models": plain(found.summary)}
+    return Backtested(found.forecasts, found.summary.reset_index(), summary)
+
+
+def beside_vix(path: pd.DataFrame, vix: pd.Series) -> pd.DataFrame:
+    """The smoothed volatility and the VIX, as a fraction, on the dates that have both."""
+    dated = isinstance(vix.index, pd.DatetimeIndex) and path["time"].dtype.kind == "M"
+    implied = vix.groupby(level=0).last() / 100
+    return path.assign(vix=path["time"].map(implied) if dated else np.nan).dropna()
+
+
+def plain(table: pd.DataFrame, orient: Any = "index") -> Any:
+    """A table as strict JSON values, with null for NaN."""
+    return json.loads(table.to_json(orient=orient, double_precision=15))
+
+
+def _tail(series: pd.Series, last: int | None) -> pd.Series:
+    return series if last is None else series.iloc[-last:]
+
+
+def _no_rows() -> pd.DataFrame:
+    return pd.DataFrame(columns=["time"])
