@@ -62,6 +62,11 @@ def test_everything_skipped_is_reported_with_its_line(read):
     assert reading.lines.tolist() == [3, 5, 6]
 
 
+def test_details_above_compact_dates_in_the_last_column(read):
+    text = "Source,Lab\nRows,3\n\nok,-3,7,20240104\nok,2.25,7,20240103\nok,1.5,8,20240102\n"
+    assert read(text, 2).series.equals(SERIES)
+
+
 def test_no_header(read):
     reading = read("A title\n" + BODY)
     assert reading.series.equals(SERIES)

@@ -7,12 +7,14 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import pytest
 from babel.dates import format_date
 from babel.numbers import format_currency, format_decimal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
+from noisefit.data.reading.days import LANGUAGES
 from noisefit.errors import InputError
 
 LOCALES = ["en_US", "en_IN", "de_DE", "de_CH", "fr_FR", "pt_BR", "sv_SE", "ru_RU"]
@@ -86,11 +88,10 @@ def test_an_export_reads_back(read, export):
     assert series.index.equals(written.index)
 
 
-@settings(max_examples=40)
-@given(
-    days(), st.sampled_from([*LOCALES, "es", "it", "nl", "pl"]), st.sampled_from(["MMM", "MMMM"])
-)
-def test_month_names_in_many_languages(read, index, locale, month):
+@pytest.mark.parametrize("locale", LANGUAGES)
+@pytest.mark.parametrize("month", ["MMM", "MMMM"])
+def test_month_names_in_each_language(read, locale, month):
+    index = pd.date_range("2023-01-05", periods=25, freq="15D")
     rows = [f"{format_date(day, f'd {month} y', locale)};1" for day in index]
     assert read("\n".join(rows)).series.index.equals(index)
 

@@ -35,7 +35,7 @@ def body_span(grid: Grid, rows: np.ndarray, kinds: list[Kind]) -> tuple[int, int
     if dated:
         sound = (keys == kinds[key]) & (has_number | (not numeric))
     else:
-        sound = has_number & ~has_word & (grid.widths[rows] > 1 if len(kinds) > 1 else True)
+        sound = has_number & ~has_word & (grid.widths[rows] >= len(kinds))
     sound[0] &= not is_numbered_header(grid, rows[0])
     if not sound.any():
         raise InputError(f"There are no rows of numbers. {grid.origin.advice}")
@@ -47,6 +47,8 @@ def body_span(grid: Grid, rows: np.ndarray, kinds: list[Kind]) -> tuple[int, int
         cells = grid.row(rows[index])
         if keys[index] == Kind.EMPTY or is_numbered_header(grid, rows[index]):
             return False
+        if index < first and len(cells) < len(kinds) and rows[index] + 1 < rows[index + 1]:
+            return False  # A short row set apart above, such as "Rows,300".
         if keys[index] == Kind.MISSING:
             return not has_word[index] and not cells[key].startswith(("--", "**", "..."))
         if keys[index] == kinds[key]:

@@ -14,7 +14,7 @@ from noisefit.errors import InputError
 
 _CALENDAR = (names.YEAR, names.MONTH, names.DAY, names.HOUR, names.MINUTE)
 _WHOLE_HOUR = r"^(?:[01]?\d|2[0-4])$"
-_SAMPLE_ROWS = 5000
+_SAMPLE_ROWS, _SAMPLE_COLUMNS = 5000, 20
 
 
 @dataclass(frozen=True)
@@ -119,15 +119,16 @@ def _time_candidates(columns: list[Column], *, values_known: bool) -> list[Colum
     if len(numeric) == 1 and not values_known:
         numeric = []  # The only numbers are the values, whatever they look like.
     named = [column for column in numeric if _has_name(column, names.TIME)]
+    unnamed = (
+        []
+        if written or named
+        else [column for column in numeric[:_SAMPLE_COLUMNS] if _ticks(column)]
+    )
+    hinted = [column for column in numeric if _has_name(column, names.ENDS_IN_TIME)]
     coded = [
         column
-        for rank, column in enumerate(numeric)
-        if (
-            column in named
-            or _has_name(column, names.ENDS_IN_TIME)
-            or (rank < 2 and not (written or named) and _ticks(column))
-        )
-        and _is_coded_date(column)
+        for column in numeric
+        if column in named + hinted + unnamed and _is_coded_date(column)
     ]
     named = [column for column in named if not _is_no_axis(column, numeric)]
     named.sort(key=lambda column: not _has_name(column, names.YEAR))
@@ -195,7 +196,8 @@ def _ticks(column: Column) -> bool:
     if is_compact(column):
         return column.position == 1 or _one_way(steps)
     whole_minutes = len(steps) > 0 and (steps % 60 == 0).all()
-    return _one_way(steps) and (not column.header or _even(steps) or bool(whole_minutes))
+    leads_unnamed = column.position == 1 and not column.header
+    return _one_way(steps) and (leads_unnamed or _even(steps) or bool(whole_minutes))
 
 
 def _one_way(steps: np.ndarray) -> bool:

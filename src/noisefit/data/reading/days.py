@@ -10,7 +10,7 @@ import pyarrow as pa
 from noisefit.data.reading.table import Column
 
 ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-_LANGUAGES = "en de fr es it pt nl sv da nb pl cs ru uk tr ro hu id".split()  # noqa: SIM905
+LANGUAGES = "en de fr es it pt nl sv da nb pl cs ru uk tr ro hu id".split()  # noqa: SIM905
 _NO_DATE = ("", "", "")
 _Fields = tuple[str, str, str]
 
@@ -136,7 +136,7 @@ def _month_names(texts: list[str]) -> dict[str, int]:
     phrases = {tuple(_words(text.casefold())) for text in texts} - {()}
     best: dict[str, int] = {}
     most = 0
-    for language in _LANGUAGES:
+    for language in LANGUAGES:
         if most == len(phrases):
             break
         names = _months_in(language)
