@@ -64,7 +64,7 @@ def _steps_between_rows(index: pd.Index, notes: list[str]) -> Integers:
     usual = _usual_step(days)
     if usual >= 27.5 and abs(usual / 30.44 - round(usual / 30.44)) < 0.11:
         return _whole_steps(np.diff(index.year * 12 + index.month), notes)
-    in_use = np.bincount(index.dayofweek, minlength=7) > len(index) / 50
+    in_use = np.bincount(index.day_of_week, minlength=7) > len(index) / 50
     if abs(usual - 1) < 0.1 and not in_use.all() and len(index) >= 14:
         return _trading_steps(index, in_use, notes)
     return _whole_steps(days, notes)

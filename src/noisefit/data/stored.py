@@ -41,7 +41,6 @@ def load_table(path: str | Path) -> pd.DataFrame:
         dtype={"dataset": str},
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )
     return table.replace(r"^'('*[=+\-@\t\r])", r"\1", regex=True)
 

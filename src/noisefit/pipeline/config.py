@@ -28,6 +28,10 @@ class _UniqueKeys(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+# Dates stay text, so that an impossible one is reported with its setting.
+_UniqueKeys.add_constructor("tag:yaml.org,2002:timestamp", yaml.SafeLoader.construct_yaml_str)
+
+
 def load_config(overrides: Mapping[str, Any], override_files: Iterable[Path] = ()) -> Config:
     """Later layers win: the preset, the shipped config.yaml, ./config.yaml, then `overrides`.
 

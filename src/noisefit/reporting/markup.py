@@ -20,7 +20,9 @@ def escaped(value: Any) -> Markup:
     if isinstance(value, Markup):
         return value
     line = " ".join(_CONTROLS.sub(" ", str(value)).split())
-    return Markup(_PUNCTUATION.sub(r"\\\1", line))
+    text = _PUNCTUATION.sub(r"\\\1", line)
+    # Backslashes alone would be a title's underline. An escaped space shows as nothing.
+    return Markup("\\ " + text if set(text) == {"\\"} else text)
 
 
 def heading(title: str, mark: str) -> Markup:

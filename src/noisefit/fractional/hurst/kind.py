@@ -17,8 +17,8 @@ ASK = (
     "total or a log price) or prices."
 )
 
-_NO_DOUBT = 5.0  # log Bayes factors: about 150 to 1
-_OVERRULES = 7.0
+# Log Bayes factors: odds of about 150 to 1 to pick a kind, and 50 to 1 to refuse a stated one.
+_NO_DOUBT, _OVERRULES = 5.0, 4.0
 _ROUGHEST_PATH = 0.05  # a rougher path cannot be told from noise with H near 1
 _BLOCK, _MOST_BLOCKS = 1024, 16
 
@@ -28,9 +28,14 @@ class _Evidence(NamedTuple):
     noise_hurst: float
 
     @property
+    def is_plainly_noise(self) -> bool:
+        """Even the roughest path passes only for strongly persistent noise."""
+        return self.for_path < -(_NO_DOUBT / 2 if self.noise_hurst < 0.6 else _NO_DOUBT)
+
+    @property
     def rules_out_path(self) -> bool:
         """Noise with H near 1 is left alone: a rough path with measurement error looks like it."""
-        return self.for_path < -_OVERRULES and self.noise_hurst < 0.9
+        return self.noise_hurst < 0.9 and (self.for_path < -_OVERRULES or self.is_plainly_noise)
 
 
 def as_record(series: pd.Series, kind: str) -> Record:
@@ -53,10 +58,10 @@ def detect_kind(series: pd.Series) -> str:
     _refuse_prices_with_stray_zeros(series)
     positive = not np.any(values <= 0)
     logs = standardised(np.log(values)) if positive else levels
-    for_path = [_evidence(form).for_path for form in ([levels, logs] if positive else [levels])]
-    if max(for_path) < -_NO_DOUBT:
+    evidence = [_evidence(form) for form in ([levels, logs] if positive else [levels])]
+    if all(each.is_plainly_noise for each in evidence):
         return "noise"
-    if min(for_path) < _NO_DOUBT:
+    if min(each.for_path for each in evidence) < _NO_DOUBT:
         raise InputError(f"The series could be persistent noise or a rough path. {ASK}")
     return _prices_or_path(values, levels, logs) if positive else "path"
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 
 import numpy as np
+from scipy.interpolate import PchipInterpolator
 from scipy.stats import norm
 
 from noisefit.arrays import Floats
@@ -21,9 +22,10 @@ from noisefit.fractional.samplers.davies_harte import DaviesHarte
 
 Statistic = Callable[[Floats], Floats]
 
-_SIMULATED_HURST = np.linspace(0.05, 0.95, 10)
-_SIMULATED_SERIES = 200
-_LONGEST_SIMULATED = 4096
+_SIMULATED_HURST = np.linspace(0.02, 0.98, 6)
+_HURST_GRID = np.linspace(0, 1, 2001)
+_SIMULATED_VALUES = 400_000
+_LONGEST_SIMULATED = 4096  # a longer series gets this length's interval, which is too wide
 
 
 def posterior_median(record: Record) -> Interval:
@@ -44,7 +46,7 @@ def _maximum(curve: Curve, record: Record) -> Interval:
 
 
 def _with_simulated_interval(statistic: Statistic, takes_path: bool, record: Record) -> Interval:
-    """An estimator without a likelihood gets its interval from its error on simulated fGn."""
+    """An estimator without a likelihood gets its interval from its law on simulated fGn."""
     with np.errstate(all="ignore"):
         hurst = float(statistic(record.path() if takes_path else record.complete_noise()))
     if not np.isfinite(hurst):
@@ -52,23 +54,29 @@ def _with_simulated_interval(statistic: Statistic, takes_path: bool, record: Rec
     if not SMALLEST < hurst < LARGEST:
         raise BoundaryError(too_smooth=hurst > 0.5)
     n = min(len(record.values) - record.missing - record.is_path, _LONGEST_SIMULATED)
-    nearest = np.sort(_SIMULATED_HURST[np.abs(_SIMULATED_HURST - hurst).argsort()[:2]])
-    errors = [_simulated_rmse(statistic, takes_path, record.is_path, n, h) for h in nearest]
-    sd = np.interp(hurst, nearest, errors) * np.sqrt(Residuals(record, hurst).inflation())
-    reach = float(norm.ppf(0.975) * sd)
-    return Interval(hurst, max(hurst - reach, 0.0), min(hurst + reach, 1.0))
+    mean, sd = _simulated_law(statistic, takes_path, record.is_path, n)
+    reach = norm.ppf(0.975) * sd * np.sqrt(Residuals(record, hurst).inflation())
+    # Every H under which this estimate would be unsurprising. A biased one can lie outside them.
+    plausible = np.append(_HURST_GRID[np.abs(mean - hurst) <= reach], hurst)
+    return Interval(hurst, float(plausible.min()), float(plausible.max()))
 
 
-@lru_cache(maxsize=256)
-def _simulated_rmse(
-    statistic: Statistic, takes_path: bool, given_path: bool, n: int, hurst: float
-) -> float:
-    values = DaviesHarte(n, hurst).sample(_SIMULATED_SERIES, seed=0)
-    if not takes_path:
-        values = np.diff(values)
-    elif not given_path:
-        values = cumulate(np.diff(values))
-    return float(np.sqrt(np.mean((statistic(values) - hurst) ** 2)))
+@lru_cache(maxsize=64)
+def _simulated_law(
+    statistic: Statistic, takes_path: bool, given_path: bool, n: int
+) -> tuple[Floats, Floats]:
+    """The statistic's mean and standard deviation on fGn, along the grid of H."""
+    moments = []
+    for hurst in _SIMULATED_HURST:
+        values = DaviesHarte(n, hurst).sample(min(_SIMULATED_VALUES // n, 1000), seed=0)
+        if not takes_path:
+            values = np.diff(values)
+        elif not given_path:
+            values = cumulate(np.diff(values))
+        estimates = np.concatenate([statistic(rows) for rows in np.array_split(values, 16)])
+        moments.append((estimates.mean(), estimates.std(ddof=1)))
+    mean, sd = PchipInterpolator(_SIMULATED_HURST, moments)(_HURST_GRID).T
+    return mean, sd
 
 
 METHODS: dict[str, Callable[[Record], Interval]] = {

@@ -12,11 +12,13 @@ LONGEST_LAG = 100
 def moment_estimate(paths: Floats) -> Floats:
     """E|X(t + lag) - X(t)|^q grows as lag^ζ(q), and H is the slope of ζ(q) through the origin."""
     lags = np.arange(1, min(LONGEST_LAG, paths.shape[-1] // 10) + 1)
-    mean = np.nanmean if np.isnan(paths).any() else np.mean
     moments = np.empty((*paths.shape[:-1], len(POWERS), len(lags)))
     for index, lag in enumerate(lags):
         size = np.abs(paths[..., lag:] - paths[..., :-lag])
-        root, square = np.sqrt(size), size * size
-        powers = np.stack([root, size, root * size, square, square * size], axis=-2)
-        moments[..., index] = mean(powers, axis=-1)
+        missing = np.isnan(size)
+        size[missing] = 0.0
+        root = np.sqrt(size)
+        products = [np.vecdot(factor, size) for factor in (root, size, size * size)]
+        sums = np.stack([root.sum(axis=-1), size.sum(axis=-1), *products], axis=-1)
+        moments[..., index] = sums / np.sum(~missing, axis=-1, keepdims=True)
     return log_log_slope(lags, moments) @ POWERS / (POWERS @ POWERS)

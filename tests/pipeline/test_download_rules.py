@@ -1,0 +1,52 @@
+"""The download rules, against a stand-in for yfinance."""
+
+import pytest
+from projects import Project
+
+STAND_IN = """
+import os
+import pandas as pd
+
+def download(ticker, start, end, **options):
+    with open("calls.txt", "a") as calls:
+        print(ticker, file=calls)
+    if os.path.exists("rate-limited"):
+        return pd.DataFrame()
+    days = pd.bdate_range(start, end, inclusive="left")
+    return pd.DataFrame({("Close", ticker): range(1, len(days) + 1)}, days)
+"""
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "yfinance.py").write_text(STAND_IN)
+    return Project(tmp_path / "work", PYTHONPATH=str(tmp_path))
+
+
+def prepare(project, run, *settings, status=0):
+    target = f"results/{run}/data/sh600000.json"
+    return project.run(target, "--config", "preset=paper", f"run={run}", *settings, status=status)
+
+
+def test_runs_share_one_download(project):
+    prepare(project, "one")
+    prepare(project, "two", "seed=1")
+    assert (project.folder / "calls.txt").read_text() == "600000.SS\n"
+    about = (project.folder / "results/two/data/sh600000.json").read_text()
+    assert "2024-01-01 to 2024-12-31" in about
+
+
+def test_a_failed_download_keeps_nothing_and_a_local_path_replaces_it(project):
+    (project.folder / "rate-limited").touch()
+    output = prepare(project, "one", status=1)
+    assert "sh600000" in output
+    assert "path:" in output
+    assert not list(project.folder.glob("data/*"))
+
+    (project.folder / "mine.csv").write_text(
+        "date,close\n2023-12-29,1\n2024-01-02,2\n2024-12-31,3\n"
+    )
+    prepare(project, "one", "datasets={sh600000: {path: mine.csv}}")
+    about = (project.folder / "results/one/data/sh600000.json").read_text()
+    assert "2 values, 2024-01-02 to 2024-12-31" in about
+    assert (project.folder / "calls.txt").read_text() == "600000.SS\n"

@@ -1,0 +1,142 @@
+"""What a change reruns, in a copy of the sources that the tests may edit."""
+
+import os
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from projects import Project, copy_sources
+
+from noisefit import fgn
+
+CONFIG = """
+preset: smoke
+studies: [estimators, roughness]
+estimators: {lengths: [32, 40], hurst: [0.3], repeats: 3}
+datasets:
+  sp500: false
+  nasdaq: false
+  vix: false
+  first: {path: first.csv, kind: noise}
+  second: {path: second.csv, kind: noise}
+"""
+TARGETS = [
+    "results/smoke/figures/estimator_error.svg",
+    "results/smoke/work/roughness/first.csv",
+    "results/smoke/work/roughness/second.csv",
+]
+ESTIMATION = {"estimate_known_noise.32", "estimate_known_noise.40"}
+SIMULATION = {"simulate_known_noise.32", "simulate_known_noise.40"}
+SUMMARY = {"evaluate_estimators", "plot_estimator_error"}
+ROUGHNESS = {"estimate_roughness.first", "estimate_roughness.second"}
+
+
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory):
+    return copy_sources(tmp_path_factory.mktemp("sources"))
+
+
+@pytest.fixture(scope="module")
+def project(sources, tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("project"), PYTHONPATH=str(sources / "src"))
+    (project.folder / "config.yaml").write_text(CONFIG)
+    for name, values in zip(("first", "second"), fgn(40, 0.5, paths=2, seed=0), strict=True):
+        (project.folder / f"{name}.csv").write_text("\n".join(["value", *map(str, values)]))
+    project.run(*TARGETS)
+    return project
+
+
+@contextmanager
+def edited(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new, 1))
+    try:
+        yield
+    finally:
+        path.write_text(text)
+
+
+def test_comments_docstrings_time_stamps_and_key_order_rerun_nothing(project, sources):
+    for path in [*sources.rglob("*"), project.folder / "first.csv"]:
+        os.utime(path)
+    with (
+        edited(sources / "src/noisefit/fractional/hurst/dfa.py", '"""Detrended', '# why\n"""New'),
+        edited(sources / "workflow/scripts/plot.py", "with running", "# why\n\nwith running"),
+        edited(
+            project.folder / "config.yaml", "hurst: [0.3], repeats: 3", "repeats: 3, hurst: [0.3]"
+        ),
+    ):
+        assert project.pending(*TARGETS) == set()
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "expected"),
+    [
+        (
+            "src/noisefit/fractional/hurst/dfa.py",
+            "1 - 4",
+            "1 - 5",
+            ESTIMATION | SUMMARY | ROUGHNESS,
+        ),
+        ("src/noisefit/studies/known_noise.py", "0.88", "0.87", SIMULATION | ESTIMATION | SUMMARY),
+        (
+            "src/noisefit/reporting/figures/estimator_error.py",
+            "0.8",
+            "0.9",
+            {"plot_estimator_error"},
+        ),
+        ("workflow/scripts/evaluate_estimators.py", "with running", "x = 1\nwith running", SUMMARY),
+    ],
+)
+def test_changed_code_reruns_what_depends_on_it(project, sources, file, old, new, expected):
+    with edited(sources / file, old, new):
+        assert project.pending(*TARGETS) == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("repeats: 3", "repeats: 4", SIMULATION | ESTIMATION | SUMMARY),
+        ("preset: smoke", "preset: smoke\nseed: 1", SIMULATION | ESTIMATION | SUMMARY),
+        ("[32, 40]", "[40]", SUMMARY),
+        ("first.csv, kind: noise", "first.csv, kind: path", {"estimate_roughness.first"}),
+        ("first.csv,", "first.csv, name: Renamed,", set()),
+    ],
+)
+def test_a_changed_setting_reruns_what_depends_on_it(project, old, new, expected):
+    with edited(project.folder / "config.yaml", old, new):
+        assert project.pending(*TARGETS) == expected
+
+
+def test_two_settings_that_swap_values_count_as_changed(tmp_path):
+    project, target = Project(tmp_path), "results/quick/tables/fbm_paths.csv"
+    project.run(target, "--config", "samplers={steps: 80, paths: 81}")
+    assert project.pending(target, "--config", "samplers={steps: 80, paths: 81}") == set()
+    assert project.pending(target, "--config", "samplers={steps: 81, paths: 80}")
+
+
+def test_an_edited_file_reruns_only_what_used_it_even_with_an_old_time_stamp(project):
+    with edited(project.folder / "second.csv", "value\n", "value\n0.5\n"):
+        os.utime(project.folder / "second.csv", (0, 0))
+        assert project.pending(*TARGETS) == {"read_series.second", "estimate_roughness.second"}
+
+
+def test_deleting_the_snakemake_folder_hides_no_change(project):
+    shutil.rmtree(project.folder / ".snakemake")
+    with edited(project.folder / "config.yaml", "repeats: 3", "repeats: 4"):
+        assert project.pending(*TARGETS) == SIMULATION | ESTIMATION | SUMMARY
+
+
+def test_a_jobs_result_does_not_depend_on_the_other_jobs_or_the_runs_name(project):
+    alone = "results/alone/work/known_noise_40.parquet"
+    project.run(alone, "--config", "run=alone", "estimators={lengths: [40]}")
+    among_others = project.folder / alone.replace("alone", "smoke")
+    assert (project.folder / alone).read_bytes() == among_others.read_bytes()
+
+
+def test_a_typo_stops_the_run_before_any_work(tmp_path):
+    output = Project(tmp_path).run("--config", "estimators={repeat: 5}", status=2)
+    assert "Did you mean 'repeats'" in output
+    assert "Traceback" not in output
+    assert not (tmp_path / "results").exists()

@@ -1,0 +1,97 @@
+"""The whole smoke preset, built once."""
+
+import json
+import shutil
+import subprocess
+
+import pandas as pd
+import pytest
+from pages import faults, opened
+from projects import Project
+
+SMOKE = ("--config", "preset=smoke")
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("smoke") / "a folder")
+    project.run(*SMOKE)
+    return project
+
+
+@pytest.fixture(scope="module")
+def results(project):
+    return project.folder / "results" / "smoke"
+
+
+def test_a_second_run_does_nothing(project):
+    assert "Nothing to be done" in project.run(*SMOKE)
+
+
+@pytest.mark.parametrize("width", [1200, 390])
+def test_the_page_has_no_broken_image_link_or_formula(results, width):
+    with opened(results / "report.html", width) as page:
+        assert faults(page) == []
+        assert page.locator("figure img").count() == len(list(results.glob("figures/*.svg")))
+        assert page.locator("math mfrac").count() > 5
+        assert page.locator("h2").all_inner_texts()[:2] == ["Findings", "Claims"]
+
+
+def test_the_check_of_the_page_can_fail(tmp_path):
+    broken = '<img src="absent.svg" alt="x"><a href="#absent">x</a><math><mi>\\frac</mi></math>'
+    (tmp_path / "page.html").write_text(broken)
+    with opened(tmp_path / "page.html") as page:
+        assert [fault.split(":")[0] for fault in faults(page)] == ["image", "link", "formula"]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_pdf_is_whole(results):
+    log = (results / "logs" / "compile_report.log").read_text()
+    assert "undefined" not in log
+    assert "Missing character" not in log
+    text = subprocess.check_output(["pdftotext", results / "report.pdf", "-"], text=True)
+    assert f"Figure {len(list(results.glob('figures/*.pdf')))}:" in text
+
+
+def test_the_ledger_decides_exact_claims_and_not_those_of_toy_samples(results):
+    claims = pd.read_csv(results / "claims.csv")
+    assert ",".join(claims) == "id,source,claim,published,measured,low,high,rule,verdict"
+    claims = claims.set_index("id", verify_integrity=True)
+    assert claims.loc["sparse_gp_brownian", "verdict"] == "reproduced"
+    assert claims.loc["sparse_gp_rough", "verdict"] == "not reproduced"
+    assert claims.loc["ratio_more_paths", "verdict"] == "inconclusive"
+    assert claims.query("verdict == 'inconclusive'")["rule"].str.contains("Undecided: ").all()
+
+
+def test_provenance_covers_every_job_before_the_report(results):
+    provenance = json.loads((results / "provenance.json").read_text())
+    ran = {log.name.split(".")[0] for log in results.glob("logs/*.log")}
+    assert {rule["rule"] for rule in provenance["rules"]} == ran - {
+        "write_report",
+        "compile_report",
+    }
+    assert len(provenance["data"]["nile"]) == 64
+    assert "numpy" in provenance["versions"]
+
+
+def test_snakemakes_own_report(project):
+    project.run("--report", "view.html", *SMOKE)
+    assert "eigenvalues.svg" in (project.folder / "view.html").read_text()
+
+
+def test_the_printed_command_rebuilds_one_figure_byte_for_byte(project, results):
+    command = "--configfile results/smoke/config.yaml -f results/smoke/figures/eigenvalues.svg"
+    assert f"noisefit run {command}" in (results / "report.html").read_text()
+    files = [*results.glob("figures/*"), *results.glob("tables/*"), results / "report.html"]
+    before = {file: (file.stat().st_mtime_ns, file.read_bytes()) for file in files}
+    project.run(*command.split())
+    rewritten = {file.name for file in files if file.stat().st_mtime_ns != before[file][0]}
+    assert rewritten == {"eigenvalues.svg", "eigenvalues.pdf"}
+    assert all(file.read_bytes() == before[file][1] for file in files)
+
+
+@pytest.mark.parametrize("preset", ["quick", "paper"])
+def test_the_other_presets_resolve_and_only_paper_downloads(tmp_path, preset):
+    jobs = Project(tmp_path).pending("--config", f"preset={preset}")
+    assert "write_report" in jobs
+    assert any(job.startswith("download_") for job in jobs) == (preset == "paper")
