@@ -25,8 +25,9 @@ _MISSING = (
     r"|#n/a.*|#n[av]|#(?:div/0|value|ref|num|null|name|wert|zahl)[!?]|\p{Sc} ?-|\x22\x22)$"
 )
 UNIT = (
-    r"(?:[A-Z]{0,3}\p{Sc}|%|USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|HKD|SGD|INR|BRL|MXN|ZAR|KRW"
-    r"|RUB|TRY|SEK|NOK|DKK|PLN|CZK|HUF|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?|руб\.?|元|円|원)"
+    r"(?:[A-Z]{0,3}\p{Sc}(?: ?[A-Z]{2,3})?|%|USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|NZD|HKD|SGD"
+    r"|INR|BRL|MXN|ZAR|KRW|RUB|TRY|SEK|NOK|DKK|PLN|CZK|HUF"
+    r"|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?|руб\.?|元|円|원)"
 )
 _AFFIX = rf"(?:[-+−–() ]|{UNIT})*"
 _NUMBER = rf"^{_AFFIX}[.,]?\d(?:[\d.,'’ ]*)(?:[eEdD][-+−]?\d+)?{_AFFIX}$"
