@@ -19,7 +19,8 @@ _FAULTS = """() => {
     const faults = (kind, items) => items.map(item => `${kind}: ${item.outerHTML.slice(0, 120)}`);
     const prose = document.body.cloneNode(true);
     prose.querySelectorAll("math, pre, .literal").forEach(node => node.remove());
-    const leftovers = prose.textContent.match(/\\\\[a-z]+|:math:|``|\\*\\*|\\{\\{|\\bnan\\b|\\bNone\\b/g);
+    const leftovers = prose.textContent.match(
+        /\\\\[a-z]+|:math:|``|\\*\\*|\\{\\{|\\bnan\\b|\\bNone\\b/g);
     return [
         ...faults("image", all("img").filter(image => !image.naturalWidth || !image.alt)),
         ...faults("link", all("a[href]").filter(link => {

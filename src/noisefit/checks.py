@@ -32,7 +32,7 @@ def one_of(name: str, value: object, choices: Iterable[str]) -> None:
 def real_array(values: ArrayLike) -> Floats:
     """The values as floats, with NaN wherever one is missing or masked."""
     try:
-        array = np.ma.asarray(values)
+        array: np.ma.MaskedArray = np.ma.asarray(values)
         if array.dtype.kind in "cmM":
             raise TypeError(f"their type is {array.dtype}")
         missing = np.ma.getmaskarray(array) | pd.isna(array.data)

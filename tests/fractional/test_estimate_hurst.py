@@ -66,7 +66,10 @@ def test_lists_tables_and_masked_arrays_are_accepted():
 def test_absent_rows_are_gaps():
     series = pd.Series(NOISE, pd.date_range("2020-01-01", periods=512, freq="h"))
     kept = np.random.default_rng(0).random(512) > 0.3
-    assert len({estimate_hurst(s, kind="noise").hurst for s in (series[kept], series.where(kept))}) == 1
+    assert (
+        len({estimate_hurst(s, kind="noise").hurst for s in (series[kept], series.where(kept))})
+        == 1
+    )
 
 
 @pytest.mark.parametrize(

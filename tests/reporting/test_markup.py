@@ -1,9 +1,12 @@
+import re
+
 import pytest
 from docutils import nodes
 from docutils.core import publish_doctree
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from noisefit.pipeline.locations import REPORT_SOURCES
 from noisefit.reporting import markup
 from noisefit.reporting.document import DOCUTILS_SETTINGS
 from noisefit.reporting.latex import can_set
@@ -42,3 +45,12 @@ def test_numbers():
 def test_which_names_can_be_set(name, in_latex, in_plots):
     assert can_set(name) == in_latex
     assert user_text(name, "the_id") == (name if in_plots else "the_id")
+
+
+def test_templates_brace_their_fractions():
+    """docutils reads \\frac12 x as twelve over x, with no error."""
+    sources = [*REPORT_SOURCES.glob("parts/*"), *REPORT_SOURCES.glob("captions/*")]
+    assert sources
+    assert [
+        path.name for path in sources if re.search(r"\\[td]?frac[^{]", path.read_text("utf-8"))
+    ] == []

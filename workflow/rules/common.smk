@@ -3,6 +3,14 @@ import sys
 
 from noisefit.errors import InputError
 from noisefit.pipeline.config import load_config
+from noisefit.pipeline.datasets import (
+    dataset_behind,
+    download_file,
+    is_users_own,
+    preparation_settings,
+    source_of,
+)
+from noisefit.pipeline.locations import WORKFLOW_ROOT
 from noisefit.pipeline.plan import Plan, file_checksums, keep_history_with_results
 
 try:
@@ -13,8 +21,30 @@ except InputError as error:
 
 keep_history_with_results()
 plan = Plan(config)
-ENVIRONMENT = workflow.basedir + "/envs/noisefit.yaml"
+ENVIRONMENT = str(WORKFLOW_ROOT / "envs" / "noisefit.yaml")
 
 
 wildcard_constraints:
     dataset=r"[A-Za-z0-9_-]+",
+
+
+def ids_from(kind, *sources):
+    keys = [k for k, d in plan.datasets.items() if d["type"] == kind and source_of(d) in sources]
+    return "|".join(keys) or "(?!)"
+
+
+def preparation(wildcards):
+    return preparation_settings(plan.datasets[wildcards.dataset])
+
+
+def download(wildcards):
+    return download_file(plan.datasets[wildcards.dataset])
+
+
+def download_job(name):
+    # Snakemake does not track a param that takes `output`. The file's name says what it holds,
+    # and a rerun would first delete a download that may not come back.
+    def params(wildcards, output):
+        return plan.job(name, **dataset_behind(output.data, plan.datasets))(wildcards)
+
+    return params

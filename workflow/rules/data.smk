@@ -1,35 +1,4 @@
-from noisefit.pipeline.datasets import (
-    dataset_behind,
-    download_file,
-    is_users_own,
-    preparation_settings,
-    source_of,
-)
-
-
 # Each source has its own rule, so that a change to the reader reruns only what it read.
-def ids_from(kind, *sources):
-    keys = [k for k, d in plan.datasets.items() if d["type"] == kind and source_of(d) in sources]
-    return "|".join(keys) or "(?!)"
-
-
-def preparation(wildcards):
-    return preparation_settings(plan.datasets[wildcards.dataset])
-
-
-def download(wildcards):
-    return download_file(plan.datasets[wildcards.dataset])
-
-
-def download_job(name):
-    # Snakemake does not track a param that takes `output`. The file's name says what it holds,
-    # and a rerun would first delete a download that may not come back.
-    def params(wildcards, output):
-        return plan.job(name, **dataset_behind(output.data, plan.datasets))(wildcards)
-
-    return params
-
-
 rule read_series:
     output:
         data=plan.series("{dataset}"),

@@ -68,7 +68,10 @@ def _rows(table: pd.DataFrame) -> Iterator[str]:
     for label, row in table.iterrows():
         text = f"{row['hurst']:.3f}  ({row['low']:.3f} to {row['high']:.3f})"
         if pd.isna(row["hurst"]):
-            text = row["refusal"].split(". ")[0].rstrip(".") + "."
+            text = (
+                row.get("refusal", "At the edge of (0, 1): no estimate").split(". ")[0].rstrip(".")
+                + "."
+            )
         yield f"{label!s:<{width}}  {text}"
 
 

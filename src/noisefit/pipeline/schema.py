@@ -39,7 +39,7 @@ def checked(settings: Any, schema: Schema, origin: str) -> Any:
 
 
 def _coerced(value: Any, schema: Any) -> Any:
-    """--config hands over nested values as text, and YAML reads 1e-3 as text and 2024 as a number."""
+    """--config gives nested values as text. YAML reads 1e-3 as text, and 2024 as a number."""
     if not isinstance(schema, dict):
         return value
     types = schema.get("type", [])

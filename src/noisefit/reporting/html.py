@@ -1,6 +1,7 @@
 """The report as one HTML page that needs no other file and no network."""
 
 import base64
+import re
 from pathlib import Path
 
 from docutils.core import publish_string
@@ -24,4 +25,15 @@ def html_report(run: Run, sources: Path) -> str:
         page = page.replace(
             f'src="figures/{name}.svg"', f'src="data:image/svg+xml;base64,{encoded}"'
         )
-    return page
+    return _with_tex_spacing(page)
+
+
+def _with_tex_spacing(page: str) -> str:
+    """Browsers space MathML's bars and slashes widely, and its function names not at all."""
+    page = re.sub(
+        r'<mo( stretchy="false")?>([|‖/])</mo>',
+        r'<mo stretchy="false" lspace="0" rspace="0">\2</mo>',
+        page,
+    )
+    function = r"<mi( mathvariant=.normal.)?>(\w+)</mi>\s*<mo>&ApplyFunction;</mo>"
+    return re.sub(function, r'<mi class="function" mathvariant="normal">\2</mi>', page)

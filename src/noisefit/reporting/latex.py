@@ -38,7 +38,7 @@ def can_set(text: str) -> bool:
 def _can_set_character(character: str) -> bool:
     if _SETTABLE.match(character) or character in _SYMBOLS:
         return True
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     return character < "\u0180" and letter.isascii() and len(marks) == 1 and marks[0] in _ACCENTS
 
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import matplotlib as mpl
+import matplotlib.style
 import numpy as np
 import seaborn as sns
 from matplotlib.figure import Figure
@@ -24,7 +24,6 @@ def house_style() -> Iterator[None]:
         **sns.axes_style("ticks"),
         **sns.plotting_context("paper"),
         "axes.grid": True,
-        "axes.prop_cycle": mpl.cycler(color=sns.color_palette("colorblind")),
         "axes.spines.right": False,
         "axes.spines.top": False,
         "date.converter": "concise",
@@ -36,7 +35,7 @@ def house_style() -> Iterator[None]:
         "savefig.dpi": 200,
         "svg.hashsalt": "noisefit",
     }
-    with mpl.style.context(["default", settings]):
+    with matplotlib.style.context(["default", settings]), sns.color_palette("colorblind"):
         yield
 
 
@@ -58,7 +57,7 @@ def panel_for_each(count: int, row_height: float = 1.7, **shared: Any) -> tuple[
 
 def legend_below(figure: Figure, columns: int = 4) -> None:
     """One legend for all panels, with each label once."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))

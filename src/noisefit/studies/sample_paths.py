@@ -6,7 +6,8 @@ import pandas as pd
 from noisefit.arrays import Floats
 from noisefit.fractional.covariance import riemann_liouville_variance
 from noisefit.fractional.hurst_shapes import HORIZON, SIGMOIDS
-from noisefit.fractional.simulate import fbm, mbm
+from noisefit.fractional.samplers.registry import MBM_SAMPLERS
+from noisefit.fractional.simulate import fbm
 
 
 def fbm_paths(steps: int, paths: int, seed: int) -> pd.DataFrame:
@@ -24,9 +25,11 @@ def mbm_paths(steps: int, paths: int, seed: int) -> pd.DataFrame:
     times, shape = np.linspace(0, HORIZON, steps + 1), SIGMOIDS["falling"]
     exact_sd = np.sqrt(riemann_liouville_variance(times, shape(times)))
     tables = []
-    for sampler in ("cholesky", "sparse-gp", "block-gp"):
-        values = mbm(steps, shape, horizon=HORIZON, paths=paths, seed=seed, method=sampler)
-        tables.append(_tidy(values, exact_sd).assign(sampler=sampler))
+    for name in ("cholesky", "sparse-gp", "block-gp"):
+        sampler = MBM_SAMPLERS[name](shape(times[1:]), HORIZON / steps)
+        sd = np.sqrt(np.r_[0.0, sampler.implied_covariance().diagonal()])
+        table = _tidy(sampler.sample(paths, seed), exact_sd)
+        tables.append(table.assign(sampler=name, sd=np.tile(sd, paths)))
     return pd.concat(tables)
 
 

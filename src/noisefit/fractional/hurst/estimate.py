@@ -72,7 +72,7 @@ class PreparedSeries:
 
     @cached_property
     def fits_model(self) -> bool:
-        """Whether the best fGn leaves uncorrelated errors. Many gaps would fail it by themselves."""
+        """Whether the best fGn leaves uncorrelated errors. Many gaps alone would fail it."""
         if self.record.missing > len(self.record.values) / 10:
             return True
         best = likelihood_curve(self.record).mode

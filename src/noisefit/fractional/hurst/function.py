@@ -43,7 +43,7 @@ def estimate_hurst_function(
     -------
     DataFrame
         `hurst` and its pointwise 95% band, `low` and `high`, by time. `attrs["scale"]` says
-        which scale was used.
+        which scale was used. Times at which h runs into 0 or 1 are NaN.
     """
     one_of("scale", scale, SCALES)
     whole_number("coefficients", coefficients, least=4)

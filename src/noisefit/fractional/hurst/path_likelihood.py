@@ -4,7 +4,7 @@ It uses the hybrid scheme's covariance and costs O(n³), so it suits short, comp
 """
 
 import numpy as np
-from scipy.linalg import cho_solve, solve_triangular
+from scipy.linalg import cho_solve, cholesky, solve_triangular
 
 from noisefit.arrays import Floats
 from noisefit.fractional.samplers.hybrid import hybrid_matrix
@@ -44,4 +44,4 @@ class WholePaths:
     def _factorise(self, hurst: Floats) -> tuple[Floats, Floats, Floats]:
         matrix = hybrid_matrix(hurst, self._step)
         factor = np.diff(matrix, 2, axis=0, prepend=0.0)
-        return matrix, factor, np.linalg.cholesky(factor @ factor.T)
+        return matrix, factor, cholesky(factor @ factor.T, lower=True)

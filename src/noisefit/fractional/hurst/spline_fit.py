@@ -11,6 +11,7 @@ from scipy.stats import norm
 
 from noisefit.arrays import Floats
 from noisefit.errors import InputError
+from noisefit.fractional.hurst.curve import LARGEST, SMALLEST
 
 # Prior precisions on the logit scale: of each second difference of the coefficients, and of
 # their root mean square. The second is as wide as a flat prior on h.
@@ -72,7 +73,9 @@ class SplineFit:
         centre = basis @ self._mode
         reach = norm.ppf(0.975) * np.sqrt(np.vecdot(basis @ self._covariance, basis))
         columns = {"hurst": centre, "low": centre - reach, "high": centre + reach}
-        return expit(pd.DataFrame(columns))
+        table = expit(pd.DataFrame(columns))
+        # There only the prior holds h inside (0, 1), so the value would be no estimate.
+        return table.where(table["hurst"].between(SMALLEST, LARGEST), axis=0)
 
     def _design(self, sites: Floats) -> Floats:
         return BSpline.design_matrix(sites, self._knots, 3).toarray()
@@ -81,6 +84,5 @@ class SplineFit:
         hurst = expit(self._basis @ coefficients)
         value, gradient = self._likelihood(hurst)
         pull = self._prior @ coefficients
-        return coefficients @ pull / 2 - value, pull - (
-            gradient * hurst * (1 - hurst)
-        ) @ self._basis
+        slope = (gradient * hurst * (1 - hurst)) @ self._basis
+        return float(coefficients @ pull / 2 - value), pull - slope

@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
+from scipy import linalg
 
 from noisefit.arrays import Floats
 from noisefit.fractional.covariance import riemann_liouville_covariance
@@ -11,7 +12,7 @@ from noisefit.fractional.samplers.base import MatrixSampler
 
 def cholesky(covariance: Floats) -> MatrixSampler:
     """The exact sampler of a process with this covariance at its steps."""
-    return MatrixSampler(np.linalg.cholesky(covariance))
+    return MatrixSampler(linalg.cholesky(covariance, lower=True))
 
 
 def riemann_liouville_cholesky(hurst: Floats, step: float) -> MatrixSampler:

@@ -24,6 +24,6 @@ def plot_estimates(panel: Axes, estimates: pd.DataFrame) -> None:
             panel.text(0.02, row, "no estimate", color="0.4", va="center", size="small")
             continue
         reach = [[max(found.hurst - found.low, 0)], [max(found.high - found.hurst, 0)]]
-        panel.errorbar(found.hurst, row, xerr=reach, **line_style(found.method) | {"label": None})
+        panel.errorbar(found.hurst, row, xerr=reach, **line_style(found.method)).set_label("")
     panel.set_yticks(range(len(estimates)), map(label_of, estimates["method"]))
     panel.set(xlim=(0, 1), ylim=(len(estimates) - 0.4, -0.6), xlabel="$H$, with its 95% interval")

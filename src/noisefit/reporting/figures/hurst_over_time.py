@@ -1,5 +1,7 @@
 """h(t) of observed series, with its band."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -25,7 +27,12 @@ def plot_curve(panel: Axes, curve: pd.DataFrame) -> None:
         return
     look = LOOKS["spline-varying"]
     panel.plot(curve.index, curve["hurst"], color=look.colour, label=look.label)
-    band = {"color": look.colour, "alpha": 0.25, "lw": 0, "label": "Pointwise 95% band"}
+    band: dict[str, Any] = {
+        "color": look.colour,
+        "alpha": 0.25,
+        "lw": 0,
+        "label": "Pointwise 95% band",
+    }
     panel.fill_between(curve.index, curve["low"], curve["high"], **band)
     panel.axhline(0.5, color="0.3", lw=0.8, ls="--", label="No memory, $H = 1/2$")
     panel.set(ylim=(0, 1), ylabel="$h(t)$")

@@ -14,7 +14,7 @@ def draw(errors: pd.DataFrame) -> Figure:
         for sampler, rows in case.groupby("sampler", sort=False):
             sns.lineplot(rows, x="steps", y="final_variance_ratio", ax=panel, **line_style(sampler))
         panel.set(title=f"$H = {hurst}$", xscale="log", ylim=(0, None))
-        panel.set(xlabel="Steps on [0, 2]", ylabel="Var $B(2)$ over its exact value")
+        panel.set(xlabel="Steps on [0, 2]", ylabel="Var $B(2)$ / exact")
         plain_log_ticks(panel.xaxis, case["steps"].unique())
     legend_below(figure)
     return figure

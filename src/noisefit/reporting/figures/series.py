@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 
 from noisefit.reporting.methods import BLACK
@@ -34,4 +35,8 @@ def plot_series(panel: Axes, series: pd.Series) -> None:
 
 
 def label_time_axis(panel: Axes, times: pd.Index) -> None:
-    panel.set_xlabel("Date" if isinstance(times, pd.DatetimeIndex) else "Time")
+    dated = isinstance(times, pd.DatetimeIndex)
+    panel.set_xlabel("Date" if dated else "Time")
+    if dated:
+        panel.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=7))
+        panel.xaxis.set_major_formatter(ConciseDateFormatter(locator))
