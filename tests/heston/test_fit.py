@@ -10,8 +10,9 @@ from arch.data import sp500
 from noisefit import fit_heston
 from noisefit.errors import InputError
 from noisefit.heston.grid import Resolution, log_likelihood
-from noisefit.heston.grid_posterior import Target, posterior_mode
-from noisefit.heston.model import DAY, NAMES, Parameters, simulate
+from noisefit.heston.grid_posterior import Target, grid_posterior, posterior_mode
+from noisefit.heston.model import DAY, NAMES, Parameters, from_z, simulate
+from noisefit.heston.posterior import normalised_weights
 from noisefit.heston.priors import EQUITY_INDEX, resolve_prior
 
 QUICK = {"ess": 80, "paths": 256, "seed": 0}
@@ -106,6 +107,24 @@ def test_the_grid_refines_itself_for_a_crash(calm):
     )
     assert mode.target.resolution != Resolution()
     assert chosen == pytest.approx(finest, abs=0.25)
+
+
+def test_sampling_reaches_the_wide_end_of_the_funnel():
+    """With a steady variance, theta is pinned where kappa is high and free where it is low."""
+    returns = np.random.default_rng(0).normal(0, 0.01, 200)
+    prior = resolve_prior(
+        {"mu": (-0.01, 0.01), "xi": (0.05, 0.15), "rho": (-0.1, 0.1)}, returns, DAY
+    )
+    z = prior.sample(1200, seed=0)
+    exact = normalised_weights(
+        np.array([log_likelihood(from_z(row), returns, DAY, prior) for row in z])
+    )
+    found = grid_posterior(returns, DAY, prior, ess=200, paths=0, seed=0)
+
+    def far(draws):
+        return np.abs(draws[:, 2] - prior.mean[2]) > 0.7
+
+    assert found.weights @ far(found.z) == pytest.approx(exact @ far(z), rel=0.4)
 
 
 def test_a_suspension_and_missing_rows_do_not_move_the_volatility(calm):

@@ -1,6 +1,7 @@
 """`noisefit volatility`: how volatile a price is now, and what it may lose."""
 
 import argparse
+from pathlib import Path
 from typing import Any
 
 from noisefit.cli.options import add_command, add_file_options, add_out_option
@@ -28,6 +29,12 @@ def register(commands: Any) -> None:
         choices=METHODS,
         default=METHODS[0],
         help="default: grid, which is near exact and takes seconds",
+    )
+    parser.add_argument(
+        "--flow",
+        metavar="FILE",
+        type=Path,
+        help="for npe: a .safetensors file to reuse, or to train and save if it does not exist",
     )
     parser.add_argument(
         "--prior",

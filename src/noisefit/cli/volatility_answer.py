@@ -11,9 +11,11 @@ from noisefit.checks import whole_number
 from noisefit.cli.options import read_input
 from noisefit.cli.output import output_paths, print_json, print_section
 from noisefit.data.stored import save_json, save_table
+from noisefit.errors import InputError
 from noisefit.heston.fit import HestonFit, fit_heston
 from noisefit.heston.forecast import scenario_count
-from noisefit.heston.priors import EQUITY_INDEX, Prior, Ranges
+from noisefit.heston.prices import to_steps
+from noisefit.heston.priors import EQUITY_INDEX, Prior, Ranges, resolve_prior
 from noisefit.reporting.methods import label_of
 from noisefit.studies.volatility import Backtested, Volatility, backtest_series, describe_fit
 
@@ -34,7 +36,8 @@ def answer(options: argparse.Namespace) -> None:
     reading = read_input(options)
     shared = {"prior": _prior(options), "periods_per_year": options.periods_per_year}
     seed = whole_number("seed", options.seed, least=0)
-    fit = fit_heston(reading.series, method=options.method, seed=seed, **shared)
+    engine = {"flow": _flow(options, reading.series, seed)} if options.flow else {}
+    fit = fit_heston(reading.series, method=options.method, seed=seed, **shared, **engine)
     found = describe_fit(fit, options.days)
     if options.no_backtest:
         tested = Backtested.refused("Skipped, as asked.")
@@ -70,6 +73,22 @@ def _prior(options: argparse.Namespace) -> str | Prior | Ranges:
     if not ranges:
         return options.prior
     return EQUITY_INDEX.with_ranges(ranges) if options.prior == "equity-index" else ranges
+
+
+def _flow(options: argparse.Namespace, prices: pd.Series, seed: int) -> Any:
+    if options.method != "npe":
+        raise InputError("`flow` needs `method` npe.")
+    if options.flow.suffix != ".safetensors":
+        raise InputError(f"`flow` must end in .safetensors, and {options.flow} does not.")
+    from noisefit.heston.npe.training import train_flow
+    from noisefit.pipeline.flows import load_flow, save_flow
+
+    if not options.flow.exists():
+        steps = to_steps(prices, options.periods_per_year)
+        prior = resolve_prior(_prior(options), steps.returns, steps.dt)
+        observed = int(pd.notna(steps.returns).sum())
+        save_flow(train_flow(prior, observed, steps.dt, seed=seed), options.flow)
+    return load_flow(options.flow)
 
 
 def _volatility(found: Volatility) -> list[str]:

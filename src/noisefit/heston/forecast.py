@@ -1,6 +1,7 @@
 """Joint scenarios of price and variance, and the risk figures that follow from them."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,11 +10,11 @@ from noisefit.arrays import Floats, Seed
 from noisefit.checks import whole_number
 from noisefit.errors import InputError
 from noisefit.heston.grid_posterior import Target, posterior_mode, sampling_problems
-from noisefit.heston.laplace import importance_sample
 from noisefit.heston.model import NAMES, Parameters, from_z, next_variance
 from noisefit.heston.posterior import NotConvergedError, resample, summarise
 from noisefit.heston.prices import Steps
 from noisefit.heston.priors import Prior, Ranges, resolve_prior
+from noisefit.heston.shocks import Mixture
 from noisefit.heston.variants import Extension, variant
 
 # The study's choice on returns up to 2008: see docs/volatility.md.
@@ -62,7 +63,8 @@ class Forecast:
     @property
     def table(self) -> pd.DataFrame:
         """By day: medians and 95% intervals of price and volatility, and the risk figures."""
-        columns, ahead = {}, pd.RangeIndex(1, self.days + 1, name="day")
+        columns: dict[str, Any] = {}
+        ahead = pd.RangeIndex(1, self.days + 1, name="day")
         for name, paths in {"price": self.prices, "volatility": np.sqrt(self.variances)}.items():
             quantiles = np.quantile(paths[:, 1:], [0.5, 0.025, 0.975], axis=0)
             columns |= dict(zip([name, f"{name}_low", f"{name}_high"], quantiles, strict=True))
@@ -102,18 +104,26 @@ class ForecastModel:
 
     def scenarios(self, days: int, paths: int, seed: Seed = None) -> Forecast:
         rng = np.random.default_rng(seed)
-        log_prices, variances = np.zeros((days + 1, paths)), np.empty((days + 1, paths))
         # Dealt like cards, so that the first few scenarios are a fair sample too.
-        for first, origin in enumerate(rng.permutation(np.array(self.origins))):
-            own = slice(first, None, len(self.origins))
-            n = len(range(paths)[own])
-            v = variances[0, own] = rng.choice(origin.variances, n, p=origin.weights)
-            for day in range(1, days + 1):
-                r = origin.extension.mixture.sample_returns(origin.p, v, self.dt, rng)
-                v = next_variance(
-                    origin.extension.local(origin.p, v), v, r, self.dt, rng.standard_normal(n)
-                )
-                log_prices[day, own], variances[day, own] = log_prices[day - 1, own] + r, v
+        dealt = np.resize(rng.permutation(len(self.origins)), paths)
+        log_prices, variances = np.zeros((days + 1, paths)), np.empty((days + 1, paths))
+        for index, origin in enumerate(self.origins):
+            own = dealt == index
+            variances[0, own] = rng.choice(origin.variances, own.sum(), p=origin.weights)
+        p = Parameters(*np.array([origin.p for origin in self.origins])[dealt].T)
+        extensions = [origin.extension for origin in self.origins]
+        extension = extensions[0]._replace(
+            elasticity=np.array([each.elasticity for each in extensions])[dealt]
+        )
+        mixtures = np.stack([each.mixture for each in extensions], axis=1)
+        thresholds = mixtures[0].cumsum(axis=1)[dealt, :-1].T
+        for day, v in enumerate(variances[:-1]):
+            component = (rng.random(paths) > thresholds).sum(axis=0)
+            mean, variance = Mixture(*mixtures[:, dealt, component]).return_moments(p, v, self.dt)
+            r = rng.normal(mean, np.sqrt(variance))
+            shock = rng.standard_normal(paths)
+            variances[day + 1] = next_variance(extension.local(p, v), v, r, self.dt, shock)
+            log_prices[day + 1] = log_prices[day] + r
         return Forecast(self.price * np.exp(log_prices).T, variances.T, self.parameters, self.model)
 
 
@@ -134,7 +144,7 @@ def fit_forecast_model(
     rng, extra, returns = np.random.default_rng(seed), variant(model), recent(steps.returns)
     mode = posterior_mode(Target(returns, steps.dt, resolve_prior(prior, returns, steps.dt), model))
     target = mode.target
-    sample = importance_sample(target, mode.ellipse, _ESS, rng)
+    sample = mode.sample(_ESS, rng)
     if problems := sampling_problems(sample, _ESS):
         raise NotConvergedError(f"The forecasting model gave no posterior. {problems[0]}")
     origins = []

@@ -53,7 +53,7 @@ class _Heston:
         rows = []
         for t, r in enumerate(later, start=len(past)):
             live = slice(run.offsets[t], run.offsets[t + 1])
-            mean, variance = mixture.return_moments(p, run.variances[live], self.dt)
+            mean, variance = mixture.return_moments(p, run.variances[live, None], self.dt)
             weights = np.outer(run.predicted[live], mixture.probability)
             risks = _mixture_risks(weights.ravel(), mean.ravel(), np.sqrt(variance).ravel(), r)
             rows.append({"log_score": run.log_scores[t], **risks})

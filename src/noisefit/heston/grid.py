@@ -158,7 +158,7 @@ def _nodes(
 
 def _densities(p: Parameters, nodes: Floats, dt: float, mixture: Mixture) -> Floats:
     """`(nodes, components, 3)`: g(r | v) is the sum of c exp(-b (r - a)^2) over its (a, b, c)."""
-    mean, variance = mixture.return_moments(p, nodes, dt)
+    mean, variance = mixture.return_moments(p, nodes[:, None], dt)
     height = mixture.probability / np.sqrt(2 * math.pi * variance)
     return np.stack([mean, 0.5 / variance, height], axis=-1)
 

@@ -76,6 +76,24 @@ class Mode:
     ellipse: Ellipse
     grid_error: float
 
+    def sample(self, ess: int, rng: np.random.Generator) -> Sample:
+        return importance_sample(self.target, self.ellipse, ess, rng, [self._low_kappa()])
+
+    def _low_kappa(self) -> Ellipse:
+        """A proposal for the mouth of the funnel, where the variance hardly reverts.
+
+        The spread of theta grows like 1 / kappa until the prior bounds it, so a year of data
+        leaves mass there at ten and more of the mode's own sds.
+        """
+        kappa, theta = NAMES.index("kappa"), NAMES.index("theta")
+        covariance = self.ellipse.axes @ self.ellipse.axes.T
+        kappa_sd = math.sqrt(covariance[kappa, kappa])
+        centre = self.ellipse.centre - min(2.5, 2 / kappa_sd) * covariance[kappa] / kappa_sd
+        grown = covariance[theta, theta] * math.exp(8 * kappa_sd)
+        covariance[theta, theta] = max(covariance[theta, theta], min(grown, 0.6))
+        values, vectors = np.linalg.eigh(covariance)
+        return Ellipse(centre, vectors * np.sqrt(values))
+
 
 def posterior_mode(target: Target, start: Ellipse | None = None) -> Mode:
     dimension = len(NAMES) + len(variant(target.model).names)
@@ -104,7 +122,7 @@ def grid_posterior(
     rng, ess = np.random.default_rng(seed), whole_number("ess", ess, least=20)
     mode = posterior_mode(Target(returns, dt, prior, kernel=kernel))
     target = mode.target
-    sample = importance_sample(target, mode.ellipse, ess, rng)
+    sample = mode.sample(ess, rng)
     variance_paths = [np.empty((0, len(returns) + 1))]
     for x in sample.points[resample(sample.weights, math.ceil(paths / _PATHS_PER_DRAW), rng)]:
         run, p = target.filter(x), target.dynamics(x)[0]

@@ -5,7 +5,7 @@ Coordinates are scaled so that the prior is about standard normal.
 
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -72,22 +72,27 @@ def _derivatives(f: LogDensity, x: Floats, height: float, steps: Floats) -> tupl
 
 
 def importance_sample(
-    log_density: LogDensity, proposal: Ellipse, ess: float, rng: np.random.Generator
+    log_density: LogDensity,
+    proposal: Ellipse,
+    ess: float,
+    rng: np.random.Generator,
+    scouts: Sequence[Ellipse] = (),
 ) -> Sample:
     """Draw in rounds until the effective sample size is `ess`, or fifteen times as many are drawn.
 
     While the weights are uneven, the proposals are refitted to the weighted draws after each
     round. All draws are weighted against the mixture of all proposals, so that none is wasted
-    (Cornuet, Marin, Mira and Robert, 2012).
+    (Cornuet, Marin, Mira and Robert, 2012). `scouts` join every round unchanged, to cover tails
+    that the caller knows of.
     """
-    size, refits = max(math.ceil(ess / 16), 16), 0
+    size, refits = max(math.ceil(ess / 20), 14), 0
     # Even weights do not show a tail that no draw has reached, so wide proposals look for one.
     current = [proposal, proposal, _widened(proposal, 1.5), _widened(proposal, 3.0)]
     proposals: list[Ellipse] = []
     points, heights = np.empty((0, len(proposal.centre))), np.empty(0)
     for round_ in range(1, 61):
-        proposals += current
-        fresh = np.concatenate([_draw(q, size, rng) for q in current])
+        proposals += [*current, *scouts]
+        fresh = np.concatenate([_draw(q, size, rng) for q in [*current, *scouts]])
         points = np.concatenate([points, fresh])
         heights = np.concatenate([heights, [log_density(x) for x in fresh]])
         mixed = logsumexp([_log_proposal(q, points) for q in proposals], axis=0)

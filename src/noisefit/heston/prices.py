@@ -56,7 +56,8 @@ def to_steps(prices: Any, periods_per_year: float | None = None) -> Steps:
     """Check `prices` and lay their returns on even steps."""
     if periods_per_year is not None:
         periods_per_year = positive_number("periods_per_year", periods_per_year)
-    series, notes = _as_series(prices), []
+    series = _as_series(prices)
+    notes: list[str] = []
     dated = isinstance(series.index, pd.DatetimeIndex)
     _require_positive(series, dated)
     if dated:

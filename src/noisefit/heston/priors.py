@@ -107,7 +107,7 @@ def scaled_prior(variance: float, dt: float = DAY) -> Prior:
     return Prior(
         mean=(0.0, math.log(kappa), math.log(variance), math.log(xi), 0.0),
         # Centring on the series' own variance uses it twice, so theta needs room to differ.
-        sd=(volatility, 1.0, 1.0, 0.8, 0.7),
+        sd=(volatility, 1.0, 1.25, 0.8, 0.7),
         log_v0_mean=math.log(variance),
         name="scaled",
     )

@@ -27,18 +27,10 @@ class Mixture(NamedTuple):
     width: Floats
 
     def return_moments(self, p: Parameters, v: Floats, dt: float) -> tuple[Floats, Floats]:
-        """Mean and variance of the log return at each `v`, with components on a new last axis."""
-        drift, variance = return_moments(p, v[..., None], dt)
+        """Mean and variance of the log return in each component, broadcast against `v`."""
+        drift, variance = return_moments(p, v, dt)
         mean = drift + self.shift * np.sqrt(variance) + self.jump
         return mean, self.scale**2 * variance + self.width**2
-
-    def sample_returns(
-        self, p: Parameters, v: Floats, dt: float, rng: np.random.Generator
-    ) -> Floats:
-        """One log return for each `v`."""
-        mean, variance = self.return_moments(p, v, dt)
-        chosen = np.arange(len(v)), rng.choice(len(self.probability), len(v), p=self.probability)
-        return rng.normal(mean[chosen], np.sqrt(variance[chosen]))
 
 
 NORMAL = Mixture(np.ones(1), np.zeros(1), np.ones(1), np.zeros(1), np.zeros(1))

@@ -25,7 +25,7 @@ class Extension(NamedTuple):
     """What a variant adds to the five parameters. At the variance `pivot`, xi is Heston's."""
 
     mixture: Mixture = NORMAL
-    elasticity: float = 0.5
+    elasticity: float | Floats = 0.5
     pivot: float = 1.0
 
     def local(self, p: Parameters, v: Floats) -> Parameters:

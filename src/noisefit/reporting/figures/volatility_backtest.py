@@ -3,16 +3,15 @@
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
-from noisefit.reporting.figures.series import label_time_axis
-from noisefit.reporting.figures.volatility_paths import say_instead
+from noisefit.reporting.figures.volatility_paths import in_per_cent, say_instead, sparse_time_axis
 from noisefit.reporting.methods import BLACK, BLUE, LOOKS, VERMILION
 from noisefit.reporting.style import dataset_title, legend_below, panels
 
 
 def draw(tables: list[pd.DataFrame], labels: list[dict[str, str]]) -> Figure:
-    figure, axes = panels(len(tables), 2, min(1.7 * len(tables) + 0.9, 8.0))
+    height = 0.7 + sum(0.2 if table.empty else 2.0 for table in tables)
+    figure, axes = panels(len(tables), 2, height)
     for (left, right), table, label in zip(axes, tables, labels, strict=True):
         left.set(title=dataset_title(label))
         if table.empty:
@@ -27,8 +26,8 @@ def draw(tables: list[pd.DataFrame], labels: list[dict[str, str]]) -> Figure:
             right.plot(lead, color=look.colour, lw=1, label=f"Over {look.label}")
         right.axhline(0, color=BLACK, lw=0.6)
         right.set(ylabel="Lead in log score")
-    for panel in axes[-1] if len(tables[-1]) else ():
-        label_time_axis(panel, pd.Index(tables[-1]["time"]))
+        for panel in (left, right):
+            sparse_time_axis(panel, default.index)
     legend_below(figure)
     return figure
 
@@ -39,4 +38,4 @@ def _plot_breaches(panel: Axes, table: pd.DataFrame) -> None:
     panel.plot(limit, color=BLUE, lw=0.6, label="99% value at risk")
     panel.plot(returns[returns < limit], "v", color=VERMILION, ms=2.5, label="Breach")
     panel.set(ylabel="Log return")
-    panel.yaxis.set_major_formatter(PercentFormatter(1))
+    in_per_cent(panel.yaxis)

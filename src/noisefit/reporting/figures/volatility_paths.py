@@ -2,8 +2,9 @@
 
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from noisefit.reporting.figures.series import label_time_axis
 from noisefit.reporting.methods import BLUE
@@ -23,13 +24,24 @@ def plot_volatility(panel: Axes, path: pd.DataFrame) -> None:
     if path.empty:
         say_instead(panel, "no fit")
         return
-    band = {"color": BLUE, "alpha": 0.25, "lw": 0, "label": "95% band", "rasterized": True}
-    panel.fill_between(path["time"], path["low"], path["high"], **band)
+    band = panel.fill_between(path["time"], path["low"], path["high"], color=BLUE, alpha=0.25, lw=0)
+    band.set(label="95% band", rasterized=True)
     panel.plot(path["time"], path["volatility"], color=BLUE, lw=0.7, label="Smoothed volatility")
     panel.set(ylabel="Annual volatility")
     panel.set_ylim(bottom=0)
-    panel.yaxis.set_major_formatter(PercentFormatter(1))
-    label_time_axis(panel, pd.Index(path["time"]))
+    in_per_cent(panel.yaxis)
+    sparse_time_axis(panel, pd.Index(path["time"]))
+
+
+def in_per_cent(axis: Axis) -> None:
+    axis.set_major_formatter(lambda value, _: f"{100 * value:zg}%".replace("-", "−"))
+
+
+def sparse_time_axis(panel: Axes, times: pd.Index) -> None:
+    label_time_axis(panel, times)
+    if isinstance(times, pd.DatetimeIndex):
+        locator = AutoDateLocator(minticks=3, maxticks=7)
+        panel.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
 
 
 def say_instead(panel: Axes, words: str) -> None:

@@ -2,9 +2,8 @@
 
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
-from noisefit.reporting.figures.volatility_paths import plot_volatility
+from noisefit.reporting.figures.volatility_paths import in_per_cent, plot_volatility
 from noisefit.reporting.methods import BLACK, BLUE, ORANGE
 from noisefit.reporting.style import legend_below, panels
 
@@ -18,6 +17,6 @@ def draw(table: pd.DataFrame) -> Figure:
     plot_volatility(over_time, table)
     scatter.axline((0.1, 0.1), slope=1, color=BLACK, lw=0.8, ls="--", label="Equal")
     scatter.set(xlabel="VIX")
-    scatter.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    in_per_cent(scatter.xaxis)
     legend_below(figure)
     return figure
