@@ -24,7 +24,7 @@ def test_the_backtest_scores_only_the_years_after_the_choice():
 
 def test_the_choice_has_nothing_to_go_on_without_early_dates():
     late = {"late": PRICES["2009":], "undated": PRICES.reset_index(drop=True)}
-    assert rank_variants(compare_variants(late, None, 2008, 252)).empty
+    assert rank_variants(compare_variants(late, 0, 2008, 252)).empty
 
 
 def test_the_best_variant_is_by_pooled_days_and_never_a_rival():
@@ -40,11 +40,11 @@ def test_the_best_variant_is_by_pooled_days_and_never_a_rival():
 
 
 def test_a_refused_series_is_a_finding():
-    found = measure_volatility(-PRICES, None, 10, 20, 0)
+    found = measure_volatility(-PRICES, 0, 10, 20, 0)
     assert "on 2007-01-01" in found.summary["refusal"]
     assert beside_vix(found.path, PRICES).empty
 
 
 def test_values_that_are_no_prices_are_doubted():
-    found = measure_volatility(pd.Series(5 + MOVES[:100]), None, 1, 20, 0)
+    found = measure_volatility(pd.Series(5 + MOVES[:100]), 0, 1, 20, 0)
     assert "not traded prices" in " ".join(found.summary["diagnostics"]["cautions"])

@@ -18,13 +18,23 @@ hurst_function:
 
 heston:
   skip: [] # ids of price series to leave out
-  last: null # rows used of each series; null for all
+  last: 0 # rows used from the end of each series; 0 for all
   ess: 150 # independent draws that each fit aims for
   forecast_days: 10
   models: [elastic-skew-t, heston, garch-t, gjr-t, gjr-skew-t] # the first against the rest
   refit_every: 252 # returns between the backtests' refits
-  choice: { last: null, refit_every: 504 } # of the forecasting model, up to 2008
+  choice: { last: 0, refit_every: 504 } # of the forecasting model, up to 2008
   calibration: { simulations: 100, days: 126, ess: 100 } # for each of two priors
+
+heston_post:
+  steps: 252 # the post's year of returns
+  repeats: 20 # simulated series; the first is the example
+  samplers: [mclmc-post, mclmc, adjusted-mclmc, nuts] # run on the example
+  sampled_repeats: 1 # series that mclmc-post is run on
+  chains: { chains: 4, warmup: 200, draws: 500, most_draws: 4000, halvings: 2 }
+  training: { simulations: 40000, updates: 2500, batch: 256 }
+  hybrid: { draws: 500, particles: 128, example_particles: 2048, calibration: 500 }
+  low_xi: { steps: 1000, repeats: 16 } # for each of three cases
 
 datasets:
   sp500:

@@ -13,18 +13,18 @@ _SUMMED = ["days", "log_score", "due_95", "breaches_95", "due_99", "breaches_99"
 
 
 def compare_variants(
-    series: dict[str, pd.Series], last: int | None, until: int, refit_every: int
+    series: dict[str, pd.Series], last: int, until: int, refit_every: int
 ) -> pd.DataFrame:
     """Backtests of every model on the later 60% of the `last` rows up to the year `until`.
 
-    A series without enough such rows is left out.
+    `last` is 0 for all rows. A series without enough of them is left out.
     """
     tables = []
     for dataset, prices in series.items():
         if not isinstance(prices.index, pd.DatetimeIndex):
             continue
         try:
-            steps = to_steps(prices[prices.index.year <= until].iloc[-(last or 0) :])
+            steps = to_steps(prices[prices.index.year <= until].iloc[-last:])
             scored = int(0.6 * len(steps.single_steps()))
             found = backtest(steps, models=MODELS, scored=scored, refit_every=refit_every)
         except InputError:

@@ -62,12 +62,10 @@ def describe_fit(fit: HestonFit, days: int) -> Volatility:
     )
 
 
-def measure_volatility(
-    series: pd.Series, last: int | None, days: int, ess: int, seed: int
-) -> Volatility:
-    """For the `last` rows, or all. A series that cannot be fitted is a finding, not a failure."""
+def measure_volatility(series: pd.Series, last: int, days: int, ess: int, seed: int) -> Volatility:
+    """For the `last` rows (0 for all). A series that is refused is a finding, not a failure."""
     try:
-        return describe_fit(fit_heston(_tail(series, last), ess=ess, seed=seed), days)
+        return describe_fit(fit_heston(series.iloc[-last:], ess=ess, seed=seed), days)
     except InputError as error:
         parameters = pd.DataFrame(columns=["parameter"])
         return Volatility(parameters, _no_rows(), _no_rows(), {"refusal": str(error)})
@@ -75,14 +73,14 @@ def measure_volatility(
 
 def backtest_series(
     series: pd.Series,
-    last: int | None = None,
+    last: int = 0,
     after: int | None = None,
     periods_per_year: float | None = None,
     **options: Any,
 ) -> Backtested:
     """The backtest of every return later than the year `after`, or failing that the default."""
     try:
-        steps = to_steps(_tail(series, last), periods_per_year)
+        steps = to_steps(series.iloc[-last:], periods_per_year)
         times = steps.single_steps().index
         if after is not None and isinstance(times, pd.DatetimeIndex):
             later = int((times.year > after).sum())
@@ -105,10 +103,6 @@ def beside_vix(path: pd.DataFrame, vix: pd.Series) -> pd.DataFrame:
 def plain(table: pd.DataFrame, orient: Any = "index") -> Any:
     """A table as strict JSON values, with null for NaN."""
     return json.loads(table.to_json(orient=orient, double_precision=15))
-
-
-def _tail(series: pd.Series, last: int | None) -> pd.Series:
-    return series if last is None else series.iloc[-last:]
 
 
 def _no_rows() -> pd.DataFrame:

@@ -2,7 +2,7 @@ type: object
 additionalProperties: false
 properties:
   skip: { type: array, items: { type: string } }
-  last: &rows { type: [integer, "null"], minimum: 31 }
+  last: &rows { type: integer, minimum: 0 }
   ess: &draws { type: integer, minimum: 20 }
   forecast_days: { type: integer, minimum: 1, maximum: 2520 }
   models:
