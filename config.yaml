@@ -23,6 +23,7 @@ studies:
   - hurst_function
   - roughness
   - heston
+  - heston_post
 
 # A study's sizes stand under its name.
 # estimators:

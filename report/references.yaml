@@ -4,6 +4,11 @@ anis1976:
   full: >-
     Anis, A. A. and Lloyd, E. H. (1976). The expected value of the adjusted rescaled Hurst range
     of independent normal summands. Biometrika 63, 111–116.
+barmaz2026:
+  short: Barmaz (2026)
+  full: >-
+    Barmaz, Y. (2026). A blog post of 3 January 2026 on Bayesian inference for stochastic
+    differential equations, and its notebook, of which we had one revision in part.
 christoffersen1998:
   short: Christoffersen (1998)
   full: >-

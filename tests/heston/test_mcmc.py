@@ -20,7 +20,7 @@ from noisefit.heston.model import DAY, KERNELS, POST_TRUTH, to_z
 from noisefit.heston.posterior import NotConvergedError
 from noisefit.heston.priors import EQUITY_INDEX
 
-# Each prior, length and warm-up is compiled anew. On so short a series, a narrow prior mixes faster.
+# Each prior, length and warm-up is compiled anew. A narrow prior mixes faster.
 PRIOR = replace(EQUITY_INDEX, sd=(0.1, 0.3, 0.3, 0.3, 0.3))
 WARMUP = 100
 
@@ -121,6 +121,11 @@ def test_each_fault_is_found(fault, words):
     sound, faulty = independent_chains(), independent_chains(**fault)
     assert not sound.mixing_problems + sound.step_problems
     assert words in " ".join(faulty.mixing_problems + faulty.step_problems)
+
+
+def test_a_stuck_run_cannot_vouch_for_the_halved_one():
+    stuck = independent_chains(z_shift=4 * ONE_APART)
+    assert compare_steps(stuck, independent_chains(1))[1]
 
 
 def test_the_halved_step_check_names_what_moved():

@@ -1,3 +1,5 @@
+import json
+
 import jax
 import numpy as np
 import pytest
@@ -5,6 +7,7 @@ import safetensors.numpy
 from scipy import stats
 
 from noisefit import InputError, fit_heston, load_flow, save_flow, train_flow
+from noisefit.cli.main import main
 from noisefit.heston.grid_posterior import grid_posterior
 from noisefit.heston.model import DAY, POST_TRUTH, from_z, simulate
 from noisefit.heston.npe.auxiliary import SETTINGS, scores
@@ -114,6 +117,29 @@ def test_a_saved_flow_gives_the_same_draws(flow, returns, tmp_path):
     loaded = load_flow(tmp_path / "flow.safetensors")
     np.testing.assert_equal(loaded.sample(returns, DRAWS, 0), flow.sample(returns, DRAWS, 0))
     assert loaded.to_bytes() == flow.to_bytes()
+
+
+def test_the_command_trains_a_flow_once_and_then_reuses_it(
+    flow, returns, tmp_path, monkeypatch, capsys
+):
+    trained = []
+
+    def train(prior, steps, dt, seed):
+        trained.append((prior, steps, dt))
+        return flow
+
+    monkeypatch.setattr("noisefit.heston.npe.training.train_flow", train)
+    monkeypatch.setitem(npe_posterior.__kwdefaults__, "particles", 64)
+    monkeypatch.chdir(tmp_path)
+    np.savetxt("prices.csv", np.exp(np.cumsum([0, *returns])), header="price", comments="")
+    command = "volatility prices.csv --prior equity-index --json --flow f.safetensors --method"
+    assert main([*command.split(), "npe"]) == 0
+    assert json.loads(capsys.readouterr().out)["diagnostics"]["summaries"] == "rich"
+    assert main([*command.split(), "npe", "--periods-per-year", "52"]) == 2
+    assert "--flow was trained on 120 returns at 252 a year" in capsys.readouterr().err
+    assert trained == [(EQUITY_INDEX, STEPS, DAY)]
+    assert main([*command.split(), "grid"]) == 2
+    assert "--flow needs --method npe" in capsys.readouterr().err
 
 
 def test_other_files_are_refused(flow, tmp_path):

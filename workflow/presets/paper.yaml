@@ -18,6 +18,15 @@ heston:
   choice: { refit_every: 252 }
   calibration: { simulations: 1000, days: 252, ess: 400 }
 
+heston_post:
+  repeats: 100
+  samplers: [mclmc-post, mclmc-centred, nuts-centred, mclmc, adjusted-mclmc, nuts]
+  sampled_repeats: 100
+  chains: { warmup: 600, draws: 2000, most_draws: 8000, halvings: 3 } # 20,000 steps or more
+  training: { simulations: 500000, updates: 20000, batch: 512 }
+  hybrid: { draws: 2000, particles: 2048, calibration: 2000 }
+  low_xi: { repeats: 200 }
+
 datasets:
   sh600000: &a_share
     ticker: 600000.SS

@@ -24,6 +24,15 @@ heston:
   choice: { last: 260 }
   calibration: { simulations: 3, days: 40, ess: 20 }
 
+heston_post:
+  steps: 60
+  repeats: 2
+  samplers: [mclmc-post]
+  chains: { chains: 2, warmup: 20, draws: 50, most_draws: 50, halvings: 1 }
+  training: { simulations: 2000, updates: 50 }
+  hybrid: { draws: 50, particles: 32, example_particles: 32, calibration: 10 }
+  low_xi: { steps: 60, repeats: 2 }
+
 datasets:
   wti: false
   sp500_volatility: false

@@ -1,6 +1,7 @@
 """The frame around a rule's script: its settings, files, log and record."""
 
 import json
+import os
 import sys
 import time
 import traceback
@@ -70,6 +71,8 @@ def _loaded(path: Path) -> Any:
 def running() -> Iterator[Job]:
     """The job that Snakemake is running. Output goes to its log, and a failure's cause to both."""
     snakemake = sys.modules["__main__"].snakemake
+    # Snakemake limits OpenMP and BLAS to the rule's threads, but JAX's pool reads only this.
+    os.environ["PJRT_NPROC"] = str(snakemake.threads)
     log_path, started = Path(snakemake.log[0]), time.perf_counter()
     with log_path.open("w", encoding="utf-8") as log:
         try:

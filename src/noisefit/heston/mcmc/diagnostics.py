@@ -88,6 +88,8 @@ def compare_steps(coarse: Chains, fine: Chains) -> tuple[dict[str, float], list[
         with np.errstate(all="ignore"):
             error = np.hypot(*(arviz.mcse(run.z[..., i]) for run in (coarse, fine)))
             shifts[name] = float(moved[i] / fine.z[..., i].std())
-        if not (abs(moved[i]) <= 3 * error or abs(shifts[name]) <= 0.1):
+            # A tiny move does not matter, and a large one is not excused by a noisy run.
+            allowed = np.clip(3 * error / fine.z[..., i].std(), 0.1, 0.3)
+        if not abs(shifts[name]) <= allowed:
             problems.append(f"Halving the step moved {name} by {shifts[name]:+.2f} sd.")
     return shifts, problems

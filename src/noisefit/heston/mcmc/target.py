@@ -1,6 +1,6 @@
 """The joint density of the parameters and the variance path, and where chains start on it."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import equinox as eqx
 import jax
@@ -22,7 +22,7 @@ class JointDensity(eqx.Module):
     """The kernel is data rather than code, so one compiled sampler serves both."""
 
     returns: jax.Array
-    dt: jax.Array
+    dt: Any
     killed: jax.Array
     coordinates: Centred | Whitened
     prior: Prior = eqx.field(static=True)
@@ -34,13 +34,13 @@ class JointDensity(eqx.Module):
         # With its return integrated out, a step of the variance is one without leverage.
         p = p._replace(rho=jnp.where(observed, p.rho, 0.0))
         killed, reflected = (
-            log_transition_density(p, v[1:], v[:-1], r, self.dt, kernel, jnp)  # type: ignore[arg-type]
+            log_transition_density(p, v[1:], v[:-1], r, self.dt, kernel, jnp)
             for kernel in ("killed", "reflected")
         )
         return (
             self.prior.log_density(z, jnp)
             + self.prior.log_initial_density(v[0], jnp)
-            + jnp.sum(observed * log_return_density(p, v[:-1], r, self.dt, jnp))  # type: ignore[arg-type]
+            + jnp.sum(observed * log_return_density(p, v[:-1], r, self.dt, jnp))
             + jnp.where(self.killed, killed, reflected).sum()
             + log_jacobian
         )
@@ -70,8 +70,8 @@ def prepare(
     if coordinates == "centred":
         chosen = Centred()
         starts = [Centred.position(*jax.device_get(_mapped(whitened, x))) for x in starts]
-    data = map(jnp.asarray, (returns, dt, kernel == "killed"))
-    return JointDensity(*data, chosen, prior), starts  # type: ignore[call-arg]
+    killed = jnp.asarray(kernel == "killed")
+    return JointDensity(jnp.asarray(returns), jnp.asarray(dt), killed, chosen, prior), starts
 
 
 @jax.jit

@@ -84,7 +84,7 @@ def _affine(weights: Weights, context: jax.Array) -> tuple[jax.Array, jax.Array,
 def _couple(weights: Weights, x: jax.Array, context: jax.Array, to_noise: bool) -> tuple[Any, Any]:
     """Through all couplings. The splines' cheap direction is the one that training takes."""
 
-    def layer(x: jax.Array, own: tuple[Weights, jax.Array]) -> tuple[Any, Any]:
+    def layer(x: jax.Array, own: tuple[Weights, Any]) -> tuple[Any, Any]:
         def knots(fixed: Any) -> jax.Array:
             hidden = _dense(own[0], "coupling.0", jnp.concatenate([fixed, context], axis=-1))
             return _dense(own[0], "coupling.1", jax.nn.silu(hidden)).reshape(*x.shape, -1)

@@ -1,0 +1,109 @@
+"""What is kept of each fit, whatever the method, and its averages over repeats."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from noisefit.arrays import Floats
+from noisefit.evaluation.uncertainty import bootstrapped, proportion
+from noisefit.heston.model import NAMES, POST_TRUTH
+from noisefit.heston.posterior import Posterior
+
+BAND = 0.8
+INTERVAL = 0.9
+_PEAK_SHARE = 0.1
+_SHARES = (*(f"{name}_covered" for name in NAMES), "final_covered")
+_MEANS = ("xi_mean", "xi_sd", "correlation", "rmse", "band_coverage", "peaks", "own_peaks")
+
+
+class Fit(NamedTuple):
+    method: str
+    repeat: int
+    true_variance: Floats
+    posterior: Posterior
+
+
+def each_series(series: pd.DataFrame) -> list[tuple[int, Floats, Floats]]:
+    """Each repeat's number, returns and true variance."""
+    return [
+        (repeat, np.diff(rows["log_price"]), rows["variance"].to_numpy())
+        for repeat, rows in series.groupby("repeat")
+    ]
+
+
+def tabulate(fits: Iterable[Fit]) -> dict[str, pd.DataFrame]:
+    """`scores` of every fit, and the `draws` and `paths` of those of the example."""
+    scores, draws, paths = [], [], []
+    for fit in fits:
+        scores.append(_score(fit))
+        if fit.repeat == 0:
+            draws.append(_draws(fit))
+            paths.append(_path(fit))
+    return {"scores": pd.DataFrame(scores), "draws": pd.concat(draws), "paths": pd.concat(paths)}
+
+
+def _score(fit: Fit) -> dict[str, Any]:
+    """A run that has not converged keeps its diagnostics, and gives no estimate."""
+    posterior, truth = fit.posterior, fit.true_variance
+    row = {
+        "method": fit.method,
+        "repeat": fit.repeat,
+        "converged": posterior.converged,
+        "problems": " ".join(posterior.problems),
+        **posterior.diagnostics,
+    }
+    if not posterior.converged:
+        return row
+    for (name, found), true in zip(posterior.summary(INTERVAL).iterrows(), POST_TRUTH, strict=True):
+        row[f"{name}_mean"], row[f"{name}_sd"] = found["mean"], found["sd"]
+        row[f"{name}_covered"] = float(found["low"] <= true <= found["high"])
+    if not len(posterior.variance_paths):
+        return row
+    low, median, high = posterior.variance_summary(BAND)[["low", "median", "high"]].to_numpy().T
+    inside = (low <= truth) & (truth <= high)
+
+    def height_on_top_days(of: Floats) -> float:
+        days = of >= np.quantile(of, 1 - _PEAK_SHARE)
+        return float(median[days].mean() / truth[days].mean())
+
+    return row | {
+        "correlation": np.corrcoef(median, truth)[0, 1],
+        "rmse": np.sqrt(np.mean((median - truth) ** 2)),
+        "band_coverage": inside.mean(),
+        "band_widening": np.corrcoef(high - low, truth)[0, 1],
+        "peaks": height_on_top_days(truth),
+        "own_peaks": height_on_top_days(median),
+        "final_covered": float(inside[-1]),
+        "final_skew": (high[-1] - median[-1]) / (median[-1] - low[-1]),
+    }
+
+
+def _draws(fit: Fit) -> pd.DataFrame:
+    posterior = fit.posterior
+    return pd.DataFrame(posterior.draws, columns=list(NAMES)).assign(
+        method=fit.method,
+        converged=posterior.converged,
+        chain=np.repeat(np.arange(posterior.chains), len(posterior.z) // posterior.chains),
+        weight=posterior.weights,
+    )
+
+
+def _path(fit: Fit) -> pd.DataFrame:
+    columns = ["low", "median", "high"]
+    table = pd.DataFrame(np.empty((0, len(columns))), columns=columns)
+    if fit.posterior.converged and len(fit.posterior.variance_paths):
+        table = fit.posterior.variance_summary(BAND)[columns]
+    return table.rename_axis("day").reset_index().assign(method=fit.method)
+
+
+def average_scores(scores: pd.DataFrame) -> pd.DataFrame:
+    """Each measure's mean over the converged fits of each method, with a 95% interval."""
+    rows = []
+    for method, fits in scores.groupby("method", sort=False):
+        for measure in (*_SHARES, *_MEANS):
+            if len(values := fits[measure].dropna()) > 1:
+                found = proportion(values) if measure in _SHARES else bootstrapped(np.mean, values)
+                rows.append((method, measure, len(values), *found))
+    return pd.DataFrame(rows, columns=["method", "measure", "fits", "value", "low", "high"])

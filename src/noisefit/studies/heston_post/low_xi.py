@@ -1,0 +1,45 @@
+"""Why the post's xi is low: both kernels on long series, with and without discretisation error."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from noisefit.evaluation.uncertainty import bootstrapped
+from noisefit.heston.grid_posterior import Target, posterior_mode
+from noisefit.heston.model import DAY, KERNELS, NAMES, POST_INITIAL_VARIANCE, POST_TRUTH, simulate
+from noisefit.heston.priors import EQUITY_INDEX
+from noisefit.studies.heston_post.fits import INTERVAL
+
+# The truth, and the Euler steps to a day. With one step the fitted kernel has no error at all.
+CASES = {
+    "daily": (POST_TRUTH, 1),
+    "continuous": (POST_TRUTH, 64),
+    "feller": (POST_TRUTH._replace(kappa=4.0, xi=0.35), 64),
+}
+_XI = NAMES.index("xi")
+
+
+def estimate_xi(steps: int, repeats: int, seed: int) -> pd.DataFrame:
+    """The posterior mode of xi, and whether Laplace's interval holds the truth."""
+    rng, rows = np.random.default_rng(seed), []
+    for case, (truth, substeps) in CASES.items():
+        series, _ = simulate(
+            truth, POST_INITIAL_VARIANCE, steps, paths=repeats, substeps=substeps, seed=rng
+        )
+        for kernel in KERNELS:
+            for repeat, returns in enumerate(series):
+                mode = posterior_mode(Target(returns, DAY, EQUITY_INDEX, kernel=kernel))
+                log_xi = mode.target.coordinates(mode.ellipse.centre)[_XI]
+                sd = EQUITY_INDEX.sd[_XI] * np.linalg.norm(mode.ellipse.axes[_XI])
+                covered = abs(log_xi - np.log(truth.xi)) <= ndtri((1 + INTERVAL) / 2) * sd
+                rows.append((case, kernel, repeat, truth.xi, np.exp(log_xi), covered))
+    return pd.DataFrame(rows, columns=["case", "kernel", "repeat", "truth", "xi", "covered"])
+
+
+def average_xi(estimates: pd.DataFrame) -> pd.DataFrame:
+    rows = [
+        (*keys, *bootstrapped(np.mean, fits["xi"]), fits["covered"].sum(), len(fits))
+        for keys, fits in estimates.groupby(["case", "kernel", "truth"], sort=False)
+    ]
+    columns = ["case", "kernel", "truth", "xi", "low", "high", "covered", "fits"]
+    return pd.DataFrame(rows, columns=columns)

@@ -1,0 +1,173 @@
+POST = config["heston_post"]
+
+
+def post_fits(table):
+    """One of the tables that every method leaves."""
+    sampled = expand(rules.sample_post_series.output[table], sampler=POST["samplers"])
+    return [rules.apply_flows.output[table], *sampled]
+
+
+rule simulate_post_series:
+    output:
+        series=plan.work("post/series.parquet"),
+        example=plan.table("post_example"),
+    log:
+        plan.log("simulate_post_series"),
+    benchmark:
+        plan.benchmark("simulate_post_series")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    params:
+        job=plan.job(
+            "simulate_post_series", seeded=True, steps=POST["steps"], repeats=POST["repeats"]
+        ),
+    script:
+        "../scripts/simulate_post_series.py"
+
+
+rule sample_post_series:
+    input:
+        series=rules.simulate_post_series.output.series,
+    output:
+        scores=plan.work("post/sampled_{sampler}_scores.parquet"),
+        draws=plan.work("post/sampled_{sampler}_draws.parquet"),
+        paths=plan.work("post/sampled_{sampler}_paths.parquet"),
+    log:
+        plan.log("sample_post_series.{sampler}"),
+    benchmark:
+        plan.benchmark("sample_post_series.{sampler}")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=3000,
+        runtime=240,
+    params:
+        job=plan.job(
+            "sample_post_series",
+            seeded=True,
+            repeats=lambda wildcards: (
+                POST["sampled_repeats"] if wildcards.sampler == "mclmc-post" else 1
+            ),
+            **POST["chains"],
+        ),
+    script:
+        "../scripts/sample_post_series.py"
+
+
+rule train_flow:
+    """Uses a GPU if JAX has one."""
+    output:
+        flow=f"{plan.folder}/flows/{{summaries}}.safetensors",
+    log:
+        plan.log("train_flow.{summaries}"),
+    benchmark:
+        plan.benchmark("train_flow.{summaries}")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=3000,
+        runtime=120,
+    params:
+        job=plan.job("train_flow", seeded=True, steps=POST["steps"], **POST["training"]),
+    script:
+        "../scripts/train_flow.py"
+
+
+rule apply_flows:
+    input:
+        series=rules.simulate_post_series.output.series,
+        flows=expand(rules.train_flow.output.flow, summaries=["basic", "rich"]),
+    output:
+        scores=plan.work("post/hybrid_scores.parquet"),
+        draws=plan.work("post/hybrid_draws.parquet"),
+        paths=plan.work("post/hybrid_paths.parquet"),
+        ratios=plan.work("post/ratios.parquet"),
+        times=plan.work("post/times.parquet"),
+        tempering=plan.table("post_tempering"),
+        final=plan.table("post_final_variance"),
+        ranks=plan.table("post_ranks"),
+    log:
+        plan.log("apply_flows"),
+    benchmark:
+        plan.benchmark("apply_flows")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=3000,
+        runtime=240,
+    params:
+        job=plan.job("apply_flows", seeded=True, sizes=POST["hybrid"]),
+    script:
+        "../scripts/apply_flows.py"
+
+
+rule estimate_low_xi:
+    output:
+        estimates=plan.table("post_xi"),
+        averages=plan.table("post_xi_averages"),
+    log:
+        plan.log("estimate_low_xi"),
+    benchmark:
+        plan.benchmark("estimate_low_xi")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=60,
+    params:
+        job=plan.job("estimate_low_xi", seeded=True, **POST["low_xi"]),
+    script:
+        "../scripts/estimate_low_xi.py"
+
+
+rule evaluate_post:
+    input:
+        scores=post_fits("scores"),
+        draws=post_fits("draws"),
+        paths=post_fits("paths"),
+        xi=rules.estimate_low_xi.output.estimates,
+        ranks=rules.apply_flows.output.ranks,
+        ratios=rules.apply_flows.output.ratios,
+        times=rules.apply_flows.output.times,
+    output:
+        scores=plan.table("post_scores"),
+        averages=plan.table("post_averages"),
+        draws=plan.table("post_draws"),
+        paths=plan.table("post_paths"),
+        evidence=plan.evidence("heston_post"),
+    log:
+        plan.log("evaluate_post"),
+    benchmark:
+        plan.benchmark("evaluate_post")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        job=plan.job("evaluate_post", simulations=POST["training"]["simulations"]),
+    script:
+        "../scripts/evaluate_post.py"
+
+
+for figure_name, tables in {
+    "post_example": ["example"],
+    "post_mclmc": ["draws"],
+    "post_marginals": ["draws"],
+    "post_paths": ["example", "paths"],
+    "post_final_variance": ["example", "final_variance"],
+    "post_xi": ["xi"],
+    "post_peaks": ["scores"],
+    "post_flow_checks": ["ranks", "tempering"],
+}.items():
+    plan.add_figure(figure_name, "heston_post", {t: plan.table(f"post_{t}") for t in tables})
+plan.report_inputs += [plan.table("post_averages"), plan.table("post_xi_averages")]

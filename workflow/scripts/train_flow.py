@@ -1,0 +1,13 @@
+import jax
+
+from noisefit.heston.model import DAY
+from noisefit.heston.npe.training import train_flow
+from noisefit.heston.priors import EQUITY_INDEX
+from noisefit.pipeline.flows import save_flow
+from noisefit.pipeline.job import running
+
+with running() as job:
+    print("Training on", jax.devices()[0].device_kind)
+    flow = train_flow(EQUITY_INDEX, dt=DAY, summaries=job.wildcards.summaries, **job.settings)
+    print("Update, training loss, validation loss", *flow.losses, sep="\n")
+    save_flow(flow, job.output.flow)
