@@ -96,7 +96,8 @@ def _volatility(found: Volatility) -> list[str]:
     return [
         f"After the last price ({found.summary['last']}) it is {now['median']:.1%} a year, with a "
         f"95% interval from {now['low']:.1%} to {now['high']:.1%}.",
-        f"Its long-run level is between {theta['low'] ** 0.5:.1%} and {theta['high'] ** 0.5:.1%}.",
+        f"Theta puts its long-run level between {theta['low'] ** 0.5:.1%} and "
+        f"{theta['high'] ** 0.5:.1%}.",
     ]
 
 
