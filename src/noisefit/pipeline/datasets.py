@@ -80,8 +80,11 @@ def _resolved(key: str, dataset: Dataset) -> Dataset:
     for end in {"start", "end"} & set(dataset):
         try:
             datetime.date.fromisoformat(dataset[end])
-        except ValueError as error:
-            raise InputError(f"The `{end}` of the data set '{key}' is no date: {error}.") from None
+        except ValueError:
+            raise InputError(
+                f"The `{end}` of the data set '{key}', {dataset[end]}, is no date of the form "
+                "2024-01-31."
+            ) from None
     if source_of(dataset) == "ticker" and not {"start", "end"} <= set(dataset):
         raise InputError(f"The data set '{key}' has a `ticker`, so it needs `start` and `end`.")
     images = "download" in dataset
