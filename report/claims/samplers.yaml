@@ -4,13 +4,17 @@
   source: Tong et al. (2022), Algorithm 1
   claim: The sparse-GP sampler reproduces fractional noise with H above 1/2.
   published: no figure given
-  measure: Relative error of the path covariance at H = 0.7, with 200 steps and 70 inducing points.
+  measure: >-
+    The largest relative error of the path covariance for H from 0.55 to 0.8, with 200 steps and 70
+    inducing points.
   at_most: 0.1
 - id: sparse_gp_rough
   source: Tong et al. (2022), Algorithm 1
   claim: The sparse-GP sampler reproduces fractional noise with H below 1/2.
   published: no figure given
-  measure: Relative error of the path covariance at H = 0.3, with 200 steps and 70 inducing points.
+  measure: >-
+    The largest relative error of the path covariance for H from 0.3 to 0.45, with 200 steps and 70
+    inducing points.
   at_most: 0.1
 - id: sparse_gp_brownian
   source: Tong et al. (2022), Algorithms 1 and 2

@@ -70,6 +70,8 @@ def test_hurst_as_json_and_files(noisefit, prices):
     assert list(pd.read_csv("out/hurst.csv")["method"]) == list(METHODS)
     assert pd.read_csv("out/hurst_over_time.csv")["time"][0] == "2020-01-01"
     assert Image.open("out/hurst.png").width > 1000
+    noisefit("hurst", "prices.csv", "--column", "2", "--out", "out")
+    assert not Path("out/hurst_over_time.csv").exists()
 
 
 @pytest.mark.parametrize(

@@ -83,6 +83,10 @@ def test_absent_rows_are_gaps():
         (np.full(100, 0.1), {}, "constant"),
         (0.1 * np.arange(100) + 7, {"kind": "path"}, "straight line"),
         (1.01 ** np.arange(100), {"kind": "prices"}, "straight line"),
+        (np.linspace(-1, 7, 1000).round(6), {}, "straight line"),
+        (np.repeat([1.0, 2.0], 500), {"kind": "path"}, "almost constant"),
+        (edited(NOISE, 300, -999), {}, "-999 at 300.*`outliers`"),
+        (edited(PRICES, 300, 1e4), {"kind": "prices"}, "10000 at 300"),
         (NOISE[:20], {}, "Too few points"),
         (np.full(100, np.nan), {}, "Too few points"),
         ([], {}, "Too few points"),
@@ -115,3 +119,41 @@ def test_plain_words_follow_the_interval():
     assert "smoother" in interpret(found)
     assert "not distinguishable from a random walk" in interpret(replace(found, low=0.49))
     assert "rougher" in interpret(replace(found, low=0.3, high=0.49))
+
+
+def test_wild_values_can_be_dropped_or_kept_and_a_harmless_one_is_not_asked_about():
+    spiked = edited(NOISE, 300, -999)
+    gap = estimate_hurst(edited(NOISE, 300, np.nan), kind="noise")
+    assert estimate_hurst(spiked, kind="noise", outliers="drop").hurst == gap.hurst
+    assert estimate_hurst(spiked, outliers="keep").hurst == pytest.approx(0.5, abs=0.02)
+    assert estimate_hurst(edited(fgn(512, 0.5, seed=0)[0], 300, -25)).points == 512
+
+
+def test_rounded_prices_get_a_note_and_a_gappy_series_no_verdict_on_fit():
+    assert "do not move" in estimate_hurst((2 + 0.005 * PATH).round(2), kind="prices").notes[0]
+    assert (
+        estimate_hurst(edited(NOISE, slice(None, None, 5), np.nan), kind="noise").fits_model is None
+    )
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_drift_is_not_memory(method):
+    drifting = estimate_hurst(PATH + 0.3 * np.arange(513), kind="path", method=method)
+    assert drifting.hurst == pytest.approx(estimate_hurst(PATH, method=method).hurst, abs=1e-6)
+
+
+@pytest.mark.parametrize("pad", [lambda s: s.asfreq("D"), lambda s: s.asfreq("D").ffill()])
+def test_padded_weekends_change_nothing(pad):
+    prices = pd.Series(PRICES, pd.bdate_range("2020-01-01", periods=513))
+    assert estimate_hurst(pad(prices)).hurst == estimate_hurst(prices).hurst
+
+
+@pytest.mark.parametrize("method", ["bayes", "moments"])
+@pytest.mark.parametrize("padded", [False, True])
+def test_nights_have_no_say_however_few_bars_they_span(padded, method):
+    bars = pd.date_range("2020-01-01", periods=12 * 600, freq="2h")
+    bars = bars[(bars.hour >= 8) & (bars.hour <= 16)]
+    walk = pd.Series(fbm(len(bars) - 1, 0.5, seed=0)[0], bars)
+    found = estimate_hurst(walk.asfreq("2h") if padded else walk, kind="path", method=method)
+    assert found.low < 0.5 < found.high
+    assert "sessions" in found.notes[0]

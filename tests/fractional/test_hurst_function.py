@@ -82,3 +82,9 @@ def test_ratio_estimator_by_hand_and_in_the_limit():
 def test_refusals_name_the_cause(paths, cause):
     with pytest.raises(ValueError, match=cause):
         estimate_hurst_function(paths)
+
+
+def test_absent_rows_of_a_series_are_gaps():
+    path = pd.Series(fbm(300, 0.8, seed=0)[0])
+    kept = path.index % 7 != 3
+    pd.testing.assert_frame_equal(*map(estimate_hurst_function, (path[kept], path.where(kept))))

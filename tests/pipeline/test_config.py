@@ -1,9 +1,10 @@
+import json
 from pathlib import Path
 
 import pytest
 import yaml
 
-from noisefit.pipeline.config import load_config
+from noisefit.pipeline.config import config_as_yaml, load_config
 from noisefit.pipeline.locations import WORKFLOW_ROOT
 
 
@@ -86,3 +87,14 @@ def test_the_commented_examples_of_the_shipped_file_work():
 def test_mistakes_are_named(text, message):
     with pytest.raises(ValueError, match=message):
         with_file(text)
+
+
+def test_stock_codes_keep_their_zeros_and_data_sets_their_order():
+    Path("mine.yaml").write_text(
+        "datasets: {z: {package: nile}, 000010: {path: ., column: 000002}}"
+    )
+    config = load_config({}, [Path("mine.yaml")])
+    assert config["datasets"]["000010"]["column"] == "000002"
+    order = list(config["datasets"])
+    again = with_file(config_as_yaml(json.loads(json.dumps(config, sort_keys=True)), order))
+    assert (again, list(again["datasets"])) == (config, order)

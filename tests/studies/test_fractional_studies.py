@@ -44,6 +44,6 @@ def test_eigenvalues_follow_the_power_law_of_theory():
 
 
 def test_a_series_without_an_h_is_a_finding():
-    found = measure_roughness(pd.Series(np.ones(100)), kind=None, spacing="time")
+    found = measure_roughness(pd.Series(np.ones(100)))
     assert "constant" in found.summary["refusal"]
     assert found.estimates["hurst"].isna().all()

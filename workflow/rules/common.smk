@@ -14,11 +14,15 @@ from noisefit.pipeline.locations import WORKFLOW_ROOT
 from noisefit.pipeline.plan import Plan, file_checksums, keep_history_with_results
 
 try:
-    config.update(load_config(config, workflow.config_settings.configfiles))
+    # Not Snakemake's own merge of these, which reads 000002 as 2 and hides a repeated key.
+    given = workflow.config_settings
+    settings = load_config(given.config, given.configfiles)
 except InputError as error:
     print(f"noisefit: {error}", file=sys.stderr)
     raise SystemExit(2)
 
+config.clear()
+config.update(settings)
 keep_history_with_results()
 plan = Plan(config)
 ENVIRONMENT = str(WORKFLOW_ROOT / "envs" / "noisefit.yaml")

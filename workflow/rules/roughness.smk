@@ -21,8 +21,11 @@ rule estimate_roughness:
     params:
         job=plan.job(
             "estimate_roughness",
-            kind=lambda wildcards: plan.datasets[wildcards.dataset].get("kind"),
-            spacing=lambda wildcards: plan.datasets[wildcards.dataset].get("spacing", "time"),
+            options=lambda wildcards: {
+                key: value
+                for key, value in plan.datasets[wildcards.dataset].items()
+                if key in ("kind", "spacing", "outliers")
+            },
         ),
     script:
         "../scripts/estimate_roughness.py"

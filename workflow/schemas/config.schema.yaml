@@ -52,3 +52,4 @@ properties:
         # What the series is.
         kind: { enum: [noise, path, prices] }
         spacing: { enum: [time, rows] }
+        outliers: { enum: [ask, keep, drop] }

@@ -1,8 +1,7 @@
 from pathlib import Path
 
-import yaml
-
 from noisefit.files import write_text
+from noisefit.pipeline.config import config_as_yaml
 from noisefit.pipeline.job import running
 from noisefit.pipeline.locations import REPORT_SOURCES
 from noisefit.pipeline.provenance import describe_datasets, provenance
@@ -15,7 +14,7 @@ with running() as job:
     datasets = describe_datasets(folder, config, job.settings["datasets"])
     record = provenance(folder, list(job.input), datasets)
     run = Run(folder, list(job.input), config, datasets, job.settings["captions"], record)
-    write_text(yaml.safe_dump(config, allow_unicode=True), job.output.config)
+    write_text(config_as_yaml(config, list(datasets)), job.output.config)
     write_text(html_report(run, REPORT_SOURCES), job.output.html)
     write_text(latex_report(run, REPORT_SOURCES), job.output.tex)
     job.save(provenance=record)

@@ -37,6 +37,12 @@ def register(commands: Any) -> None:
         default="time",
         help="place rows by their times (default), or take them as evenly spaced",
     )
+    parser.add_argument(
+        "--outliers",
+        choices=["ask", "keep", "drop"],
+        default="ask",
+        help="what to do if a few wild values decide H (default: stop and ask)",
+    )
 
 
 def execute(options: argparse.Namespace) -> None:

@@ -3,7 +3,7 @@
 import argparse
 import json
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,28 +13,34 @@ import pandas as pd
 from noisefit.cli.options import read_input
 from noisefit.cli.output import output_paths, print_json, print_section
 from noisefit.data.stored import save_json, save_table
+from noisefit.errors import InputError
 from noisefit.fractional.hurst.estimate import HurstEstimate, prepare_series
 from noisefit.fractional.hurst.function import hurst_over_time
 from noisefit.fractional.hurst.interpretation import KIND_WORDS, interpret
 from noisefit.reporting.methods import label_of
 
-_FILES = ("hurst.json", "hurst.csv", "hurst.png")
-_CURVE_FILE = "hurst_over_time.csv"
+_FILES = ("hurst.json", "hurst.csv", "hurst.png", "hurst_over_time.csv")
 _PRINTED_TIMES = 9
 
 
 def answer(options: argparse.Namespace) -> None:
-    names = [*_FILES, _CURVE_FILE] if options.over_time else _FILES
-    paths = output_paths(options.out, names, options.file) if options.out else {}
+    paths = output_paths(options.out, _FILES, options.file) if options.out else {}
     reading = read_input(options)
-    prepared = prepare_series(reading.series, kind=options.kind, spacing=options.spacing)
+    prepared = prepare_series(
+        reading.series, kind=options.kind, spacing=options.spacing, outliers=options.outliers
+    )
     found = prepared.estimate(options.method)
+    curve = None
+    if options.over_time:
+        try:
+            curve = hurst_over_time(prepared)
+        except InputError as error:
+            found = replace(found, notes=(*found.notes, f"Not estimated over time. {error}"))
     result = {**asdict(found), "meaning": interpret(found), "file": reading.summary()}
     estimates = pd.DataFrame([asdict(found)], columns=["method", "hurst", "low", "high"])
     if options.compare:
         estimates = prepared.compare_methods().reset_index()
         result["methods"] = _records(estimates)
-    curve = hurst_over_time(prepared) if options.over_time else None
     if curve is not None:
         result["over_time"] = _records(_with_plain_times(curve).reset_index())
     if paths:
@@ -99,6 +105,8 @@ def _write(
             draw(series, str(series.name or "The series"), estimates, curve), paths["hurst.png"]
         )
     save_table(estimates, paths["hurst.csv"])
-    if curve is not None:
-        save_table(curve.reset_index(), paths[_CURVE_FILE])
+    if curve is None:  # an earlier one would pass for this series'
+        paths.pop("hurst_over_time.csv").unlink(missing_ok=True)
+    else:
+        save_table(curve.reset_index(), paths["hurst_over_time.csv"])
     save_json(result, paths["hurst.json"])

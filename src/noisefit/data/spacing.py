@@ -6,10 +6,13 @@ from numpy.typing import ArrayLike
 
 from noisefit.arrays import Integers
 from noisefit.checks import one_of, real_array
+from noisefit.data.closures import closed_intervals, idle_weekday_rows
 from noisefit.errors import InputError
 
 SPACINGS = ("time", "rows")
 MAX_STEPS = 50_000_000
+# Values across a longer gap are not compared. A closure counts as one, whatever its length.
+LONGEST_BRIDGED_GAP = 12
 
 _USE_ROWS = "To take the rows as evenly spaced in their order, set `spacing` to rows."
 _TOLERATED_SHARE = 0.05  # of rows that repeat a time, or lie off the grid
@@ -25,7 +28,7 @@ def on_even_grid(values: ArrayLike, spacing: str = "time") -> tuple[pd.Series, l
     series = _as_series(values)
     notes: list[str] = []
     if spacing == "time" and len(series) > 2 and _tells_time(series.index):
-        series = series.sort_index(kind="stable")
+        series = _without_idle_rows(series.sort_index(kind="stable"), notes)
         series = _placed(series, _steps_between_rows(series.index, notes), notes)
     observed = np.flatnonzero(series.notna())
     return (series.iloc[observed[0] : observed[-1] + 1] if len(observed) else series), notes
@@ -55,19 +58,41 @@ def _tells_time(index: pd.Index) -> bool:
     return ordered and pd.api.types.is_any_real_numeric_dtype(index)
 
 
+def _without_idle_rows(series: pd.Series, notes: list[str]) -> pd.Series:
+    """Rows that only pad the calendar, so that a closure looks the same with or without them."""
+    if not isinstance(series.index, pd.DatetimeIndex) or series.count() < 3:
+        return series
+    usual = _usual_step(_days_between(series.index))
+    if usual < 0.9:
+        return series.dropna()
+    if usual < 1.1 and (idle := idle_weekday_rows(series)).any():
+        notes.append(
+            f"Rows on days of the week that never bring a new value ({idle.sum():,}) were left out."
+        )
+        return series[~idle]
+    return series
+
+
+def _days_between(index: pd.DatetimeIndex) -> np.ndarray:
+    return np.diff((index - index[0]).total_seconds()) / 86_400
+
+
 def _steps_between_rows(index: pd.Index, notes: list[str]) -> Integers:
     if isinstance(index, pd.TimedeltaIndex):
         return _whole_steps(np.diff(index.total_seconds()), notes)
     if not isinstance(index, pd.DatetimeIndex):
         return _whole_steps(np.diff(index.to_numpy()), notes)
-    days = np.diff((index - index[0]).total_seconds()) / 86_400
+    days = _days_between(index)
     usual = _usual_step(days)
     if usual >= 27.5 and abs(usual / 30.44 - round(usual / 30.44)) < 0.11:
         return _whole_steps(np.diff(index.year * 12 + index.month), notes)
     in_use = np.bincount(index.day_of_week, minlength=7) > len(index) / 50
     if abs(usual - 1) < 0.1 and not in_use.all() and len(index) >= 14:
         return _trading_steps(index, in_use, notes)
-    return _whole_steps(days, notes)
+    if usual < 0.9 and (closed := closed_intervals(index, days > 1.4 * usual)).any():
+        days[closed] = usual * (LONGEST_BRIDGED_GAP + 2)
+        notes.append(f"Regular closures ({closed.sum():,}) split the series into sessions.")
+    return _whole_steps(days, notes, usual)
 
 
 def _usual_step(differences: np.ndarray) -> float:
@@ -79,8 +104,8 @@ def _usual_step(differences: np.ndarray) -> float:
     return float(np.median(positive[np.abs(positive / rough - 1) < 0.4]))
 
 
-def _whole_steps(differences: np.ndarray, notes: list[str]) -> Integers:
-    steps = differences / _usual_step(differences)
+def _whole_steps(differences: np.ndarray, notes: list[str], usual: float = 0.0) -> Integers:
+    steps = differences / (usual or _usual_step(differences))
     if steps.sum() > MAX_STEPS:
         raise InputError(f"The times span more than {MAX_STEPS:,} of their usual step. {_USE_ROWS}")
     off_grid = np.count_nonzero(np.abs(steps - steps.round()) > 0.3)

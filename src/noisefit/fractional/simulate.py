@@ -87,7 +87,9 @@ def _checked_step(n: int, horizon: float, paths: int, seed: Seed) -> float:
         )
     if isinstance(seed, Integral | float | str):
         whole_number("seed", seed, least=0)
-    return positive_number("horizon", horizon) / int(n)
+    if not 1e-30 <= positive_number("horizon", horizon) <= 1e30:
+        raise InputError(f"`horizon` must lie between 1e-30 and 1e30, not at {horizon:g}.")
+    return horizon / int(n)
 
 
 def checked_hurst(hurst: ArrayLike) -> Floats:

@@ -1,5 +1,6 @@
 """A run's settings: layered, and checked before any work starts."""
 
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -28,21 +29,21 @@ class _UniqueKeys(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-# Dates stay text, so that an impossible one is reported with its setting.
+def _integer_as_written(loader: yaml.SafeLoader, node: yaml.ScalarNode) -> int | str:
+    return int(node.value) if re.fullmatch(r"0|-?[1-9]\d*", node.value) else node.value
+
+
+# A stock code such as 000010 is no octal 8, and an impossible date is reported with its setting.
+_UniqueKeys.add_constructor("tag:yaml.org,2002:int", _integer_as_written)
 _UniqueKeys.add_constructor("tag:yaml.org,2002:timestamp", yaml.SafeLoader.construct_yaml_str)
 
 
-def load_config(overrides: Mapping[str, Any], override_files: Iterable[Path] = ()) -> Config:
-    """Later layers win: the preset, the shipped config.yaml, ./config.yaml, then `overrides`.
-
-    `override_files` are those that Snakemake merged into `overrides`, checked here for repeats.
-    """
+def load_config(overrides: Mapping[str, Any], files: Iterable[Path] = ()) -> Config:
+    """Later layers win: the preset, the shipped config.yaml, ./config.yaml, files, overrides."""
     schema = config_schema()
     layers = [read_yaml(WORKFLOW_ROOT / "config.yaml")]
-    if Path("config.yaml").is_file():
-        layers.append(checked(read_yaml(Path("config.yaml")), schema, "config.yaml"))
-    for path in override_files:
-        checked(read_yaml(path), schema, str(path))
+    local = [Path("config.yaml")] if Path("config.yaml").is_file() else []
+    layers += [checked(read_yaml(path), schema, str(path)) for path in (*local, *files)]
     layers.append(checked(dict(overrides), schema, "--config"))
     settings = merged(*layers)
     # The other presets list only how they differ from quick.
@@ -52,6 +53,12 @@ def load_config(overrides: Mapping[str, Any], override_files: Iterable[Path] = (
     config.setdefault("run", config["preset"])
     config["datasets"] = resolved_datasets(config["datasets"])
     return config
+
+
+def config_as_yaml(config: Config, dataset_order: list[str]) -> str:
+    """A file that gives the same run. The data sets' order is that of tables and of the report."""
+    datasets = dict.fromkeys(dataset_order) | config["datasets"]
+    return yaml.safe_dump(config | {"datasets": datasets}, allow_unicode=True, sort_keys=False)
 
 
 def read_yaml(path: Path) -> Any:

@@ -15,6 +15,8 @@ def describe_datasets(folder: Path, config: Config, keys: list[str]) -> dict[str
     for key in keys:
         dataset = config["datasets"][key]
         facts = {"id": key, "own": is_users_own(dataset), "origin": _origin(dataset)}
+        if "path" in dataset and not facts["own"]:
+            facts["name"] = f"{dataset['name']} (local file)"
         described[key] = dataset | load_json(folder / "data" / f"{key}.json") | facts
     return described
 

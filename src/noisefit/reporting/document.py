@@ -1,5 +1,6 @@
 """The report's one source: templates filled from a run's files."""
 
+import re
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -94,6 +95,7 @@ class Document:
             "number": markup.number,
             "percent": markup.percent,
             "significant": markup.significant,
+            "unquoted": lambda message: re.sub(r"`(\w+)`", r"“\1”", message),
         }
         environment.globals |= {
             "aside": markup.aside,
@@ -105,6 +107,7 @@ class Document:
             "figures": run.captions,
             "heading": markup.heading,
             "interval": markup.interval,
+            "omit_figures": lambda *names: self._shown.update(names),
             "provenance": run.provenance,
             "read_json": lambda name: load_json(run.declared(name)),
             "read_table": self._read_table,

@@ -17,11 +17,11 @@ class Roughness(NamedTuple):
     summary: dict[str, Any]
 
 
-def measure_roughness(series: pd.Series, kind: str | None, spacing: str) -> Roughness:
+def measure_roughness(series: pd.Series, **options: str) -> Roughness:
     """A series that has no H is a finding for the report, not a reason to stop the run."""
     no_curve = pd.DataFrame(columns=["time", "hurst", "low", "high"])
     try:
-        prepared = prepare_series(series, kind=kind, spacing=spacing)
+        prepared = prepare_series(series, **options)
         found = prepared.estimate()
     except InputError as error:
         refusals = pd.DataFrame({"method": list(METHODS), "refusal": str(error)})

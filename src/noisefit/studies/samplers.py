@@ -85,8 +85,8 @@ def sampler_evidence() -> pd.DataFrame:
     implied, exact = map(_variance_of_changes, _pair("sparse-gp", 0.4, PUBLISHED_STEPS))
     decay = eigenvalue_decay(eigenvalues(PUBLISHED_STEPS))
     measured = {
-        "sparse_gp_smooth": path_error("sparse-gp", 0.7),
-        "sparse_gp_rough": path_error("sparse-gp", 0.3),
+        "sparse_gp_smooth": max(path_error("sparse-gp", h) for h in (0.55, 0.6, 0.7, 0.8)),
+        "sparse_gp_rough": max(path_error("sparse-gp", h) for h in (0.3, 0.35, 0.4, 0.45)),
         "sparse_gp_brownian": path_error("sparse-gp", 0.5),
         "sparse_gp_less_variable": np.max(implied / exact),
         "eigenvalue_decay": decay.query("of == 'path'")["captured"].min(),

@@ -66,7 +66,8 @@ def _find(table: Table, wanted: str | int, option: str) -> Column:
                     f"`{option}` is {quoted(wanted)}, which heads several columns: "
                     f"{_menu(found)}. Give its position."
                 )
-    if text.isdecimal() and len(text) < 10 and 1 <= int(text) <= len(columns):
+    # With a leading zero it is a stock code, not a position.
+    if text.isdecimal() and len(text) < 10 and text[0] != "0" and 1 <= int(text) <= len(columns):
         return columns[int(text) - 1]
     raise InputError(
         f"`{option}` is {quoted(wanted)}, but the columns are {_menu(columns)}. "

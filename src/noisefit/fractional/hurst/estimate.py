@@ -1,28 +1,25 @@
 """The Hurst exponent of one series, with an interval."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from noisefit.checks import one_of
 from noisefit.data.spacing import on_even_grid
 from noisefit.errors import InputError
+from noisefit.fractional.hurst import cautions
 from noisefit.fractional.hurst.curve import BoundaryError
 from noisefit.fractional.hurst.kind import KINDS, as_record, check_kind, detect_kind
-from noisefit.fractional.hurst.likelihood import likelihood_curve
 from noisefit.fractional.hurst.methods import METHODS
 from noisefit.fractional.hurst.record import Record
-from noisefit.fractional.hurst.residuals import Residuals
+from noisefit.fractional.hurst.spikes import find_spikes
 
 DEFAULT_METHOD = "bayes"
-_MISFIT_LEVEL = 1e-3
-_MISFIT_NOTE = (
-    "Fractional noise does not explain all of the autocorrelation, as happens with cycles, mean "
-    "reversion or measurement noise. H then depends on the time scale, and the interval holds "
-    "for the shortest scales only."
-)
+OUTLIERS = ("ask", "keep", "drop")
 
 
 @dataclass(frozen=True)
@@ -35,7 +32,7 @@ class HurstEstimate:
     kind: str
     method: str
     points: int
-    fits_model: bool
+    fits_model: bool | None  # None if the series has too many gaps to test
     notes: tuple[str, ...]
 
 
@@ -55,7 +52,7 @@ class PreparedSeries:
         except BoundaryError as error:
             raise InputError(f"{error} {self._boundary_cause(error.too_smooth)}") from None
         points = len(self.record.values) - self.record.missing
-        notes = self.notes if self.fits_model else (*self.notes, _MISFIT_NOTE)
+        notes = (*self.notes, cautions.MISFIT) if self.fits_model is False else self.notes
         return HurstEstimate(*interval, self.kind, method, points, self.fits_model, notes)
 
     def compare_methods(self) -> pd.DataFrame:
@@ -71,12 +68,8 @@ class PreparedSeries:
         return table.set_axis(pd.Index(METHODS, name="method"))
 
     @cached_property
-    def fits_model(self) -> bool:
-        """Whether the best fGn leaves uncorrelated errors. Many gaps alone would fail it."""
-        if self.record.missing > len(self.record.values) / 10:
-            return True
-        best = likelihood_curve(self.record).mode
-        return Residuals(self.record, best).misfit_p_value() > _MISFIT_LEVEL
+    def fits_model(self) -> bool | None:
+        return cautions.fits_model(self.record)
 
     def _boundary_cause(self, too_smooth: bool) -> str:
         if too_smooth and self.kind == "noise":
@@ -89,17 +82,39 @@ class PreparedSeries:
 
 
 def prepare_series(
-    values: ArrayLike, *, kind: str | None = None, spacing: str = "time"
+    values: ArrayLike, *, kind: str | None = None, spacing: str = "time", outliers: str = "ask"
 ) -> PreparedSeries:
     if kind is not None:
         one_of("kind", kind, KINDS)
+    one_of("outliers", outliers, OUTLIERS)
     series, notes = on_even_grid(values, spacing)
+    as_prices = kind in (None, "prices") and not (series <= 0).any()
+    spikes = find_spikes(as_record(series, "prices" if as_prices else "path").values)
+    if outliers == "keep" or not len(spikes):
+        return _prepared(series, kind, notes)
+    first = series.iloc[spikes[:1]]
+    described = f"{first.iloc[0]:g} at {first.index.astype(str)[0]}"
+    described += f" and {len(spikes) - 1:,} more" * (len(spikes) > 1)
+    cleaned = series.mask(np.isin(np.arange(len(series)), spikes))
+    without = _prepared(cleaned, kind, [*notes, f"Wild values were left out: {described}."])
+    if outliers == "drop":
+        return without
+    record = as_record(series, without.kind)
+    hurst = without.estimate().hurst
+    with suppress(BoundaryError):
+        _, low, high = METHODS[DEFAULT_METHOD](record)
+        if low < hurst < high:
+            return _prepared(series, without.kind, notes)
+    raise InputError(
+        f"H hinges on values far from their neighbours ({described}); without them it is "
+        f"{hurst:.2f}. Set `outliers` to drop if they are errors, or to keep if they are real."
+    )
+
+
+def _prepared(series: pd.Series, kind: str | None, notes: list[str]) -> PreparedSeries:
     settled = kind or detect_kind(series)
     record = as_record(series, settled)
-    if kind is not None:
-        notes += check_kind(record)
-    if record.missing:
-        notes.append(f"Gaps ({record.missing:,} values) were left as gaps, not closed or filled.")
+    notes = [*notes, *cautions.record_notes(record), *(check_kind(record) if kind else [])]
     return PreparedSeries(series, settled, record, tuple(notes))
 
 
@@ -109,6 +124,7 @@ def estimate_hurst(
     kind: str | None = None,
     method: str = DEFAULT_METHOD,
     spacing: str = "time",
+    outliers: str = "ask",
 ) -> HurstEstimate:
     """Estimate the Hurst exponent H of one series. Its units and mean do not matter.
 
@@ -126,6 +142,8 @@ def estimate_hurst(
     spacing
         "time" places a pandas Series by its index, so that absent rows are gaps. "rows" takes
         the rows as evenly spaced.
+    outliers
+        What to do if a few wild values decide H: "ask" (raise), "keep" or "drop" them.
 
     Raises
     ------
@@ -140,4 +158,4 @@ def estimate_hurst(
     ('path', True)
     """
     one_of("method", method, METHODS)
-    return prepare_series(values, kind=kind, spacing=spacing).estimate(method)
+    return prepare_series(values, kind=kind, spacing=spacing, outliers=outliers).estimate(method)

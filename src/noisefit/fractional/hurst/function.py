@@ -7,6 +7,7 @@ from scipy.stats import chi2
 
 from noisefit.arrays import Floats
 from noisefit.checks import one_of, positive_number, real_array, whole_number
+from noisefit.data.spacing import on_even_grid
 from noisefit.errors import InputError
 from noisefit.fractional.hurst.curve import BoundaryError
 from noisefit.fractional.hurst.estimate import PreparedSeries
@@ -32,6 +33,7 @@ def estimate_hurst_function(
     ----------
     paths
         `(paths, n + 1)` or one path, evenly spaced on [0, horizon], NaN where a value is missing.
+        A pandas Series is placed by its index, so that absent rows are gaps.
     scale
         A "constant" scale lets the size of the steps, (horizon / n)^h, inform h. That is more
         precise, but a smooth change in volatility then passes for a change in h. A "varying"
@@ -125,7 +127,8 @@ def _unequal_variances(squares: Floats, dof: Floats) -> float:
 
 
 def _checked_paths(paths: ArrayLike) -> Floats:
-    values = real_array(paths)
+    one_series = isinstance(paths, pd.Series | pd.DataFrame) and np.shape(paths)[1:] in ((), (1,))
+    values = real_array(on_even_grid(paths)[0] if one_series else paths)
     if values.ndim == 2 and values.shape[1] == 1:
         values = values.T
     values = np.atleast_2d(values)

@@ -26,6 +26,7 @@ _BLOCK, _MOST_BLOCKS = 1024, 16
 class _Evidence(NamedTuple):
     for_path: float
     noise_hurst: float
+    path_hurst: float
 
     @property
     def is_plainly_noise(self) -> bool:
@@ -61,7 +62,7 @@ def detect_kind(series: pd.Series) -> str:
     evidence = [_evidence(form) for form in ([levels, logs] if positive else [levels])]
     if all(each.is_plainly_noise for each in evidence):
         return "noise"
-    if min(each.for_path for each in evidence) < _NO_DOUBT:
+    if any(each.for_path < _NO_DOUBT or each.path_hurst < _ROUGHEST_PATH for each in evidence):
         raise InputError(f"The series could be persistent noise or a rough path. {ASK}")
     return _prices_or_path(values, levels, logs) if positive else "path"
 
@@ -98,7 +99,9 @@ def _sample_terms(values: Floats, *, is_path: bool, drift: bool = True) -> Terms
 def _evidence(values: Floats) -> _Evidence:
     noise = _sample_terms(values, is_path=False).curve()
     path = _sample_terms(values, is_path=True, drift=False).curve()
-    return _Evidence(path.log_evidence(_ROUGHEST_PATH) - noise.log_evidence(), noise.mode)
+    return _Evidence(
+        path.log_evidence(_ROUGHEST_PATH) - noise.log_evidence(), noise.mode, path.mode
+    )
 
 
 def _prices_or_path(values: Floats, levels: Floats, logs: Floats) -> str:

@@ -12,6 +12,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from noisefit.arrays import Floats, Integers
+from noisefit.data.spacing import LONGEST_BRIDGED_GAP
 from noisefit.errors import InputError
 from noisefit.fractional.covariance import fgn_autocovariance
 from noisefit.fractional.hurst.curve import NODES, Curve
@@ -20,8 +21,6 @@ from noisefit.fractional.hurst.toeplitz import inverse_covariance
 from noisefit.progress import progress
 
 EXACT_LENGTH = 4097
-# A night or a closure need not follow the law of the steps around it, so none is bridged.
-LONGEST_BRIDGED_GAP = 12
 _SHORTEST_BLOCK = 4
 
 
@@ -62,8 +61,8 @@ def block_slices(values: Floats, longest: int) -> list[slice]:
     ]
     if sum(np.count_nonzero(~np.isnan(values[part])) for part in slices) < len(times) / 2:
         raise InputError(
-            f"Most values stand almost alone between gaps of more than {LONGEST_BRIDGED_GAP} "
-            "steps, which leaves too little to estimate H from."
+            "Most values stand almost alone between closures or long gaps, which leaves too little "
+            "to estimate H from. To take the rows as evenly spaced, set `spacing` to rows."
         )
     return slices
 

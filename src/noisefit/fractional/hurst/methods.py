@@ -50,11 +50,11 @@ def _with_simulated_interval(statistic: Statistic, takes_path: bool, record: Rec
     with np.errstate(all="ignore"):
         hurst = float(statistic(record.path() if takes_path else record.complete_noise()))
     if not np.isfinite(hurst):
-        raise InputError("The series repeats its values too much for this `method`.")
+        raise InputError("The series has too many repeated or missing values for this `method`.")
     if not SMALLEST < hurst < LARGEST:
         raise BoundaryError(too_smooth=hurst > 0.5)
     n = min(len(record.values) - record.missing - record.is_path, _LONGEST_SIMULATED)
-    mean, sd = _simulated_law(statistic, takes_path, record.is_path, n)
+    mean, sd = _simulated_law(statistic, takes_path, n)
     reach = norm.ppf(0.975) * sd * np.sqrt(Residuals(record, hurst).inflation())
     # Every H under which this estimate would be unsurprising. A biased one can lie outside them.
     plausible = np.append(_HURST_GRID[np.abs(mean - hurst) <= reach], hurst)
@@ -62,17 +62,12 @@ def _with_simulated_interval(statistic: Statistic, takes_path: bool, record: Rec
 
 
 @lru_cache(maxsize=64)
-def _simulated_law(
-    statistic: Statistic, takes_path: bool, given_path: bool, n: int
-) -> tuple[Floats, Floats]:
+def _simulated_law(statistic: Statistic, takes_path: bool, n: int) -> tuple[Floats, Floats]:
     """The statistic's mean and standard deviation on fGn, along the grid of H."""
     moments = []
     for hurst in _SIMULATED_HURST:
         values = DaviesHarte(n, hurst).sample(min(_SIMULATED_VALUES // n, 1000), seed=0)
-        if not takes_path:
-            values = np.diff(values)
-        elif not given_path:
-            values = cumulate(np.diff(values))
+        values = cumulate(np.diff(values)) if takes_path else np.diff(values)
         estimates = np.concatenate([statistic(rows) for rows in np.array_split(values, 16)])
         moments.append((estimates.mean(), estimates.std(ddof=1)))
     mean, sd = PchipInterpolator(_SIMULATED_HURST, moments)(_HURST_GRID).T

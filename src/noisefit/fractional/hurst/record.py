@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from noisefit.arrays import Floats
+from noisefit.arrays import Floats, Integers
 from noisefit.errors import InputError
 
 MIN_POINTS = 32
@@ -35,11 +35,12 @@ class Record:
         return np.diff(self.values) if self.is_path else self.values
 
     def path(self) -> Floats:
-        """The path, gaps and all. A gap in noise leaves the rest of its path unknown."""
-        if self.is_path:
-            return self.values
-        self._require_complete()
-        return cumulate(self.values)
+        """The path less its drift, gaps and all. A gap in noise leaves its path unknown."""
+        if not self.is_path:
+            return cumulate(self.complete_noise())
+        first, last = np.flatnonzero(~np.isnan(self.values))[[0, -1]]
+        drift = (self.values[last] - self.values[first]) / (last - first)
+        return self.values - drift * np.arange(len(self.values))
 
     def _require_complete(self) -> None:
         if self.missing:
@@ -72,7 +73,17 @@ def standardised(values: Floats) -> Floats:
     rounding = 64 * np.finfo(float).eps
     if np.ptp(observed) <= rounding:
         raise InputError("The series is constant, so it has no Hurst exponent.")
-    slopes = np.diff(observed) / np.diff(times)
-    if np.ptp(slopes) <= rounding:
+    if _is_straight(times, observed, rounding):
         raise InputError("The series is a straight line, so it has no Hurst exponent.")
     return (values / size - observed.mean()) / np.ptp(observed)
+
+
+def _is_straight(times: Integers, values: Floats, rounding: float) -> bool:
+    """A rounded line has two slopes, a unit apart, and strays from its chord by about that unit."""
+    slopes = np.diff(values) / np.diff(times)
+    unit = np.ptp(slopes)
+    if unit <= rounding:
+        return True
+    two_slopes = np.all(np.minimum(slopes - slopes.min(), slopes.max() - slopes) < unit / 100)
+    chord = np.interp(times, times[[0, -1]], values[[0, -1]])
+    return bool(two_slopes and np.ptp(values - chord) < 2 * unit < np.ptp(values))

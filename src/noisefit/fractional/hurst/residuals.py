@@ -5,7 +5,7 @@ from scipy import fft
 from scipy.stats import chi2
 
 from noisefit.arrays import Floats
-from noisefit.fractional.hurst.likelihood import LONGEST_BRIDGED_GAP
+from noisefit.data.spacing import LONGEST_BRIDGED_GAP
 from noisefit.fractional.hurst.record import Record
 from noisefit.fractional.hurst.whittle import expected_periodogram
 
