@@ -85,7 +85,6 @@ def test_users_text_cannot_pass_for_an_option_or_a_terminal_code(read, refusal):
     assert "\x1b" not in message
 
 
-def test_an_absent_stock_code_is_not_taken_for_a_position(tmp_path):
-    (tmp_path / "codes.csv").write_text("date,000001,000002\n2020-01-01,1,2\n2020-01-02,3,4\n")
+def test_an_absent_stock_code_is_not_taken_for_a_position(read):
     with pytest.raises(ValueError, match="000003"):
-        read_series(tmp_path / "codes.csv", "000003")
+        read("date,000001,000002\n2020-01-01,1,2\n2020-01-02,3,4\n", "000003")
