@@ -12,7 +12,7 @@ from noisefit.cli.main import main
 
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
 # Other pages' examples read the user's own files.
-SELF_CONTAINED = ["README.md", "docs/commands.md", "docs/fractional.md"]
+SELF_CONTAINED = ["README.md", "docs/commands.md", "docs/fractional.md", "docs/volatility.md"]
 
 
 @pytest.mark.parametrize("page", SELF_CONTAINED)

@@ -1,8 +1,6 @@
 """The grid filter: the likelihood by quadrature over the variance, free of Monte Carlo noise.
 
-Nodes lie about one sd of a step's own noise apart, and are geometric near zero, where that sd
-exceeds the variance itself. Only nodes that carry weight are visited. A return that is NaN is
-unobserved.
+Only nodes that carry weight are visited. A return that is NaN is unobserved.
 """
 
 import math
@@ -14,12 +12,11 @@ import numpy as np
 from noisefit.arrays import Floats, Integers, Seed
 from noisefit.checks import one_of
 from noisefit.heston.model import KERNELS, Kernel, Parameters, step_moments
+from noisefit.heston.nodes import place_nodes
 from noisefit.heston.priors import Prior
 from noisefit.heston.shocks import Mixture
 from noisefit.heston.variants import PLAIN, Extension
 
-_FEWEST_PER_LOG = 1.5
-_MOST_PER_LOG = 500.0
 _VECTORISE = {"arcp", "contract", "reassoc"}  # Fast maths that keeps NaN and infinity.
 
 
@@ -63,7 +60,7 @@ def grid_filter(
     """Filter `returns`. Without `history`, only the scores are kept."""
     one_of("kernel", kernel, KERNELS)
     p, returns = Parameters(*map(float, p)), np.array(returns, dtype=np.float64)
-    nodes, widths = _nodes(p, returns, dt, prior, extension, resolution.spacing)
+    nodes, widths = place_nodes(p, returns, dt, prior, extension, resolution.spacing)
     log_start = prior.log_initial_density(nodes) + np.log(widths)
     start = np.exp(log_start - log_start.max())
     return Filtered(
@@ -129,31 +126,6 @@ def sample_paths(
         kernel == "killed",
         np.random.default_rng(seed).random((len(returns) + 1, paths)),
     )
-
-
-def _nodes(
-    p: Parameters, returns: Floats, dt: float, prior: Prior, extension: Extension, spacing: float
-) -> tuple[Floats, Floats]:
-    """Variances and cell widths, up to ten times the series' volatility or its largest move."""
-    squares = returns[~np.isnan(returns)] ** 2 / dt
-    level = max(squares.sum() / max(len(squares), 1), math.exp(prior.log_v0_mean))
-    top = max(100 * level, squares.max(initial=0.0))
-    noise = math.sqrt((1 - p.rho**2) * dt)
-    bottom = np.clip(7.4e-4 * (p.xi * noise) ** 2, 1e-9 * level, 1e-3 * level)
-
-    def per_log(log_v: Floats) -> Floats:
-        v = np.exp(log_v)
-        with np.errstate(divide="ignore"):
-            sds = np.sqrt(v) / (extension.local(p, v).xi * noise)
-        return np.minimum(sds / -np.expm1(-sds / _FEWEST_PER_LOG), _MOST_PER_LOG)
-
-    table = np.arange(math.log(bottom), math.log(top), 0.01)
-    counted = 0.01 * np.cumulative_sum(per_log(table[:-1] + 0.005), include_initial=True)
-    log_nodes = np.interp(np.arange(0, counted[-1], spacing), counted, table)
-    nodes = np.exp(log_nodes)
-    widths = nodes * spacing / per_log(log_nodes)
-    widths[0] /= 1 - math.exp(-widths[0] / nodes[0])  # The lowest cell reaches down to zero.
-    return nodes, widths
 
 
 def _densities(p: Parameters, nodes: Floats, dt: float, mixture: Mixture) -> Floats:
