@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 from noisefit.arrays import Floats
 from noisefit.errors import InputError
 
+OUTLIERS = ("ask", "keep", "drop")
+
 
 def whole_number(name: str, value: object, least: int = 1) -> int:
     if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:

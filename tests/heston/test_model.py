@@ -49,7 +49,7 @@ def test_a_range_is_the_central_95_percent_of_the_prior():
     "prior", ["flat", {"rho": (-1, 0)}, {"xi": (2, 1)}, {"sigma": (1, 2)}, {"kappa": 3}]
 )
 def test_an_unusable_prior_is_refused(prior):
-    with pytest.raises(InputError, match="`prior`"):
+    with pytest.raises(InputError, match="prior"):
         resolve_prior(prior, np.full(40, 0.01), DAY)
 
 

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from noisefit.errors import InputError
+from noisefit.heston.cautions import _rounded
 from noisefit.heston.prices import MOST_STEPS, to_steps
 
 
@@ -106,3 +107,24 @@ def test_missing_rows_leave_the_annual_variance_alone(seed, share, dated):
 def test_unusable_prices_are_refused_with_the_cause(prices, message):
     with pytest.raises(InputError, match=message):
         to_steps(prices)
+
+
+def test_a_bad_tick_is_asked_about_and_a_crash_is_not():
+    tick = CLEAN.copy()
+    tick.iloc[100] /= 10
+    with pytest.raises(InputError, match=f"{tick.index[100].date()}.*`outliers`"):
+        to_steps(tick)
+    assert to_steps(tick, outliers="drop").prices.equals(CLEAN.drop(CLEAN.index[100]))
+    assert np.nanmin(to_steps(tick, outliers="keep").returns) < -2
+    crash = CLEAN * np.where(np.arange(len(CLEAN)) < 100, 1, 0.7)
+    assert len(to_steps(crash).prices) == len(CLEAN)
+
+
+def test_compact_integer_dates_give_the_order():
+    compact = CLEAN.set_axis(CLEAN.index.strftime("%Y%m%d").astype(int))[::-1]
+    assert np.array_equal(to_steps(compact).returns, to_steps(CLEAN).returns)
+
+
+def test_rounded_prices_get_a_caution_and_padded_weekends_do_not():
+    assert "rounding" in _rounded(to_steps((CLEAN / 200).round(2)))
+    assert _rounded(to_steps(CLEAN.asfreq("D").ffill())) is None

@@ -41,6 +41,10 @@ def preparation(wildcards):
     return preparation_settings(plan.datasets[wildcards.dataset])
 
 
+def outliers(wildcards):
+    return plan.datasets[wildcards.dataset].get("outliers", "ask")
+
+
 def download(wildcards):
     return download_file(plan.datasets[wildcards.dataset])
 

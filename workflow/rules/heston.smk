@@ -35,6 +35,7 @@ rule fit_volatility:
             last=HESTON["last"],
             days=HESTON["forecast_days"],
             ess=HESTON["ess"],
+            outliers=outliers,
         ),
     script:
         "../scripts/fit_volatility.py"
@@ -64,6 +65,7 @@ rule backtest_volatility:
             after=lambda wildcards: CHOSEN_UNTIL if wildcards.dataset in CHOOSING_SERIES else None,
             refit_every=HESTON["refit_every"],
             models=HESTON["models"],
+            outliers=outliers,
         ),
     script:
         "../scripts/backtest_volatility.py"

@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from noisefit.cli.options import add_command, add_file_options, add_out_option
+from noisefit.cli.options import add_command, add_file_options, add_out_option, add_outliers_option
 
 METHODS = ("bayes", "exact", "whittle", "moments", "ratio", "dfa", "rs")
 
@@ -37,12 +37,7 @@ def register(commands: Any) -> None:
         default="time",
         help="place rows by their times (default), or take them as evenly spaced",
     )
-    parser.add_argument(
-        "--outliers",
-        choices=["ask", "keep", "drop"],
-        default="ask",
-        help="what to do if a few wild values decide H (default: stop and ask)",
-    )
+    add_outliers_option(parser)
 
 
 def execute(options: argparse.Namespace) -> None:

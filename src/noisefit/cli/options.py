@@ -46,6 +46,15 @@ def add_out_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", metavar="DIR", type=Path, help="write tables and a plot there")
 
 
+def add_outliers_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--outliers",
+        choices=["ask", "keep", "drop"],
+        default="ask",
+        help="what to do if a few wild values would decide the result (default: stop and ask)",
+    )
+
+
 def read_input(options: argparse.Namespace) -> "Reading":
     from noisefit.data.reader import read_file
 

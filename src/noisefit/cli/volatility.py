@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from noisefit.cli.options import add_command, add_file_options, add_out_option
+from noisefit.cli.options import add_command, add_file_options, add_out_option, add_outliers_option
 
 METHODS = ("grid", "mclmc", "adjusted-mclmc", "nuts", "npe")
 
@@ -53,6 +53,7 @@ def register(commands: Any) -> None:
     parser.add_argument(
         "--periods-per-year", type=float, metavar="N", help="default: from the dates, else 252"
     )
+    add_outliers_option(parser)
     parser.add_argument("--no-backtest", action="store_true", help="skip the backtest")
     parser.add_argument("--seed", type=int, default=0, help="default: 0")
 

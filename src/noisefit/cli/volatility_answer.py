@@ -34,7 +34,11 @@ def answer(options: argparse.Namespace) -> None:
     paths = output_paths(options.out, _FILES, options.file) if options.out else {}
     scenario_count(options.days, None)  # Refuses a bad horizon before the work.
     reading = read_input(options)
-    shared = {"prior": _prior(options), "periods_per_year": options.periods_per_year}
+    shared = {
+        "prior": _prior(options),
+        "periods_per_year": options.periods_per_year,
+        "outliers": options.outliers,
+    }
     seed = whole_number("seed", options.seed, least=0)
     engine = {"flow": _flow(options, reading.series, seed)} if options.flow else {}
     fit = fit_heston(reading.series, method=options.method, seed=seed, **shared, **engine)
@@ -53,6 +57,7 @@ def answer(options: argparse.Namespace) -> None:
         return
     print_section("How the file was read", [*reading.describe(), *fit.steps.notes])
     print_section("Volatility", _volatility(found))
+    print_section("Cautions", fit.diagnostics["cautions"])
     print_section("Heston parameters, with 95% intervals", _parameters(fit), wrap=False)
     if refusal := result["forecast"]["refusal"]:
         print_section("Forecast", [refusal])
@@ -60,7 +65,8 @@ def answer(options: argparse.Namespace) -> None:
         title = f"Forecast, from the model: {label_of(result['forecast']['model'])}"
         print_section(title, _forecast(found.forecast, fit.steps.period), wrap=False)
     print_section(
-        "Backtest of that forecast", tested.summary.get("verdict") or [tested.summary["refusal"]]
+        "Backtest of that model, one period ahead",
+        tested.summary.get("verdict") or [tested.summary["refusal"]],
     )
     if len(tested.scores):
         print_section("Beside GARCH models", _scores(tested.scores), wrap=False)
@@ -84,7 +90,7 @@ def _flow(options: argparse.Namespace, prices: pd.Series, seed: int) -> Any:
     from noisefit.pipeline.flows import load_flow, save_flow
 
     if not options.flow.exists():
-        steps = to_steps(prices, options.periods_per_year)
+        steps = to_steps(prices, options.periods_per_year, options.outliers)
         prior = resolve_prior(_prior(options), steps.returns, steps.dt)
         observed = int(pd.notna(steps.returns).sum())
         save_flow(train_flow(prior, observed, steps.dt, seed=seed), options.flow)
@@ -93,12 +99,19 @@ def _flow(options: argparse.Namespace, prices: pd.Series, seed: int) -> Any:
 
 def _volatility(found: Volatility) -> list[str]:
     now, theta = found.summary["volatility"], found.summary["parameters"]["theta"]
-    return [
+    words = [
         f"After the last price ({found.summary['last']}) it is {now['median']:.1%} a year, with a "
         f"95% interval from {now['low']:.1%} to {now['high']:.1%}.",
         f"Theta puts its long-run level between {theta['low'] ** 0.5:.1%} and "
         f"{theta['high'] ** 0.5:.1%}.",
     ]
+    other = found.summary["forecast"].get("volatility")
+    if other is not None and not now["low"] < other < now["high"]:
+        words.append(
+            f"The forecasting model puts today's at {other:.1%}. It can take a large move for a "
+            "lone shock where Heston sees a lasting change, so today's risk is unusually uncertain."
+        )
+    return words
 
 
 def _parameters(fit: HestonFit) -> Iterator[str]:
@@ -138,7 +151,6 @@ def _diagnostics(diagnostics: dict[str, Any]) -> list[str]:
     return [
         f"The {diagnostics['method']} fit to {diagnostics['returns']:,} returns, under the "
         f"{diagnostics['prior']} prior, is worth {diagnostics['ess']:,.0f} independent draws.",
-        *diagnostics["cautions"],
     ]
 
 

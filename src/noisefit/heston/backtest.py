@@ -35,7 +35,7 @@ class Backtest:
         own, rivals = summary.iloc[0], summary.iloc[1:]
         start, end = (time_label(self.forecasts["time"].iloc[row]) for row in (0, -1))
         words = [
-            f"{own['days']:,} returns, from {start} to {end}, were each forecast from the past."
+            f"{own['days']:,} returns, from {start} to {end}, were each forecast one period ahead."
         ]
         words += [_coverage_verdict(own, level) for level in LEVELS]
         if len(rivals):
@@ -73,6 +73,7 @@ def backtest(
     By default that is the later half of the series, and ten years of days at most. A return
     across a gap is fitted but not scored.
     """
+    models = [models] if isinstance(models, str) else models
     single = steps.single_steps()
     if scored is None:
         if len(single) < FEWEST_TO_FIT + FEWEST_TO_SCORE:

@@ -17,6 +17,7 @@ def cautions(posterior: Posterior, steps: Steps, prior: Prior) -> list[str]:
         _tempered(posterior),
         _surprise(posterior, steps, prior),
         _autocorrelated(steps),
+        _rounded(steps),
         _feller(posterior),
         _prior_dominates(posterior, prior),
         _prior_conflicts(posterior, prior),
@@ -46,19 +47,35 @@ def _surprise(posterior: Posterior, steps: Steps, prior: Prior) -> str | None:
     return (
         f"The move of {change:+.1%} at {time_label(steps.prices.index[row])} was "
         f"{sizes[step]:.0f} times the size expected. Heston has no jumps, so it raises xi and the "
-        "volatility around that time; the forecast allows for heavy tails. If the move is a "
-        "split or a typing error, correct it and fit again."
+        "volatility. If the move is a split or an error, every figure here is too high: correct "
+        "it and fit again."
     )
 
 
 def _autocorrelated(steps: Steps) -> str | None:
     returns = steps.returns[~np.isnan(steps.returns)]
     correlation = np.corrcoef(returns[:-1], returns[1:])[0, 1]
-    if not abs(correlation) > max(0.25, 4 / len(returns) ** 0.5):
+    # A few turbulent weeks can carry the correlation, so its standard error is the robust one.
+    products = returns[:-1] * returns[1:]
+    if not (abs(correlation) > 0.25 and abs(products.sum()) > 4 * np.linalg.norm(products)):
         return None
     return (
         f"Each return has a correlation of {correlation:.2f} with the next, where the model has "
         "none. If these are not traded prices, the fit and its forecast mean little."
+    )
+
+
+def _rounded(steps: Steps) -> str | None:
+    """Unchanged prices are read as closures. If they are rounding, that keeps only the moves."""
+    changes = np.diff(np.log(steps.prices.to_numpy()))
+    realised = np.sqrt(changes @ changes / len(steps.returns) / steps.dt)
+    fitted = np.sqrt(np.nanmean(steps.returns**2) / steps.dt)
+    if np.mean(changes == 0) < 0.1 or fitted < 1.05 * realised:
+        return None
+    return (
+        f"{np.mean(changes == 0):.0%} of the prices equal the one before. If that is rounding, "
+        f"volatility and risk are overstated: the fit sees {fitted:.1%} a year, and all steps "
+        f"together give {realised:.1%}. Use prices with more digits, or longer steps."
     )
 
 

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from noisefit.arrays import Seed
-from noisefit.checks import one_of
+from noisefit.checks import one_of, whole_number
+from noisefit.errors import InputError
 from noisefit.heston.backtest import Backtest, backtest
 from noisefit.heston.cautions import cautions, feller_ratio
 from noisefit.heston.forecast import (
@@ -142,6 +143,7 @@ def fit_heston(
     method: str = "grid",
     prior: str | Prior | Ranges = "scaled",
     periods_per_year: float | None = None,
+    outliers: str = "ask",
     seed: Seed = None,
     **options: Any,
 ) -> HestonFit:
@@ -162,6 +164,8 @@ def fit_heston(
         the 95% ranges of some of mu, kappa, theta, xi, rho and v0 in the scaled prior.
     periods_per_year
         By default it comes from the dates, and is 252 without them.
+    outliers
+        What to do with a price far from both neighbours: `ask` (raise), `keep` or `drop` it.
 
     Raises
     ------
@@ -173,7 +177,10 @@ def fit_heston(
     >>> fit = fit_heston(read_series("prices.csv"))  # doctest: +SKIP
     >>> fit.forecast(10).value_at_risk(0.99)  # doctest: +SKIP
     """
-    engine, steps = _engine(method), to_steps(prices, periods_per_year)
+    engine, steps = _engine(method), to_steps(prices, periods_per_year, outliers)
+    if method == "grid" and (unknown := sorted(options.keys() - {"ess", "kernel", "paths"})):
+        raise InputError(f"The grid engine takes `ess`, `kernel` and `paths`, not {unknown[0]}.")
+    whole_number("paths", options.get("paths", 1))
     resolved = resolve_prior(prior, steps.returns, steps.dt)
     root = int(np.random.default_rng(seed).integers(2**63))
     posterior = engine(steps.returns, steps.dt, resolved, seed=derive_seed(root, method), **options)

@@ -9,6 +9,7 @@ import pandas as pd
 from noisefit.arrays import Floats, Integers
 from noisefit.checks import positive_number
 from noisefit.errors import InputError
+from noisefit.heston.bad_ticks import without_bad_ticks
 from noisefit.heston.calendar import Calendar, period_name, read_calendar
 
 FEWEST_RETURNS = 30
@@ -52,7 +53,7 @@ class Steps:
         return pd.Series(self.positions[:-1][single], index=self.prices.index[1:][single])
 
 
-def to_steps(prices: Any, periods_per_year: float | None = None) -> Steps:
+def to_steps(prices: Any, periods_per_year: float | None = None, outliers: str = "ask") -> Steps:
     """Check `prices` and lay their returns on even steps."""
     if periods_per_year is not None:
         periods_per_year = positive_number("periods_per_year", periods_per_year)
@@ -62,6 +63,7 @@ def to_steps(prices: Any, periods_per_year: float | None = None) -> Steps:
     _require_positive(series, dated)
     if dated:
         series = _one_price_a_time(series.dropna().sort_index(kind="stable"), notes)
+    series = without_bad_ticks(series, outliers, notes)
     rows = np.flatnonzero(series.notna())
     series = series.dropna()
 
@@ -120,6 +122,8 @@ def _as_series(prices: Any) -> pd.Series:
     index = series.index
     if isinstance(index, pd.PeriodIndex):
         index = index.to_timestamp()
+    elif index.inferred_type == "integer" and ((index > 1800_00_00) & (index < 2200_00_00)).all():
+        index = pd.to_datetime(index.astype(str), format="%Y%m%d", errors="coerce")
     elif index.inferred_type in ("date", "datetime", "string"):
         try:
             index = pd.to_datetime(index, format="ISO8601")

@@ -21,7 +21,7 @@ _SCALES: dict[str, tuple[Any, str]] = {
     "kappa": (np.log, "positive"),
     "theta": (np.log, "positive"),
     "xi": (np.log, "positive"),
-    "rho": (np.arctanh, "between -1 and 1"),
+    "rho": (np.arctanh, "strictly between -1 and 1"),
     "v0": (np.log, "positive"),
 }
 
@@ -72,7 +72,7 @@ class Prior:
 
 def _on_real_line(name: str, bounds: tuple[float, float]) -> tuple[float, float]:
     if name not in _SCALES:
-        raise InputError(f"`prior` names {name!r}; it can bound {', '.join(_SCALES)}.")
+        raise InputError(f"The prior names {name!r}; it can bound {', '.join(_SCALES)}.")
     transform, domain = _SCALES[name]
     try:
         with np.errstate(all="ignore"):
@@ -81,7 +81,8 @@ def _on_real_line(name: str, bounds: tuple[float, float]) -> tuple[float, float]
         low = high = math.nan
     if not -math.inf < low < high < math.inf:
         raise InputError(
-            f"`prior` for {name} must be a low and a higher number, both {domain}; got {bounds!r}."
+            f"The prior's range for {name} must be a low and a higher number, "
+            f"both {domain}; got {bounds!r}."
         )
     return low, high
 

@@ -45,7 +45,11 @@ def describe_fit(fit: HestonFit, days: int) -> Volatility:
     try:
         forecast = fit.forecast(days)
         table = forecast.table
-        about = {"model": forecast.model, "parameters": plain(forecast.parameters)}
+        about = {
+            "model": forecast.model,
+            "parameters": plain(forecast.parameters),
+            "volatility": float(np.median(forecast.variances[:, 0])) ** 0.5,
+        }
         summary["forecast"] = {
             "refusal": None,
             **about,
@@ -62,10 +66,14 @@ def describe_fit(fit: HestonFit, days: int) -> Volatility:
     )
 
 
-def measure_volatility(series: pd.Series, last: int, days: int, ess: int, seed: int) -> Volatility:
+def measure_volatility(
+    series: pd.Series, last: int, days: int, ess: int, seed: int, outliers: str = "ask"
+) -> Volatility:
     """For the `last` rows (0 for all). A series that is refused is a finding, not a failure."""
     try:
-        return describe_fit(fit_heston(series.iloc[-last:], ess=ess, seed=seed), days)
+        return describe_fit(
+            fit_heston(series.iloc[-last:], ess=ess, seed=seed, outliers=outliers), days
+        )
     except InputError as error:
         parameters = pd.DataFrame(columns=["parameter"])
         return Volatility(parameters, _no_rows(), _no_rows(), {"refusal": str(error)})
@@ -76,11 +84,12 @@ def backtest_series(
     last: int = 0,
     after: int | None = None,
     periods_per_year: float | None = None,
+    outliers: str = "ask",
     **options: Any,
 ) -> Backtested:
     """The backtest of every return later than the year `after`, or failing that the default."""
     try:
-        steps = to_steps(series.iloc[-last:], periods_per_year)
+        steps = to_steps(series.iloc[-last:], periods_per_year, outliers)
         times = steps.single_steps().index
         if after is not None and isinstance(times, pd.DatetimeIndex):
             later = int((times.year > after).sum())

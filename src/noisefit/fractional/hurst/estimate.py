@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from noisefit.checks import one_of
+from noisefit.checks import OUTLIERS, one_of
 from noisefit.data.spacing import on_even_grid
 from noisefit.errors import InputError
 from noisefit.fractional.hurst import cautions
@@ -19,7 +19,6 @@ from noisefit.fractional.hurst.record import Record
 from noisefit.fractional.hurst.spikes import find_spikes
 
 DEFAULT_METHOD = "bayes"
-OUTLIERS = ("ask", "keep", "drop")
 
 
 @dataclass(frozen=True)
