@@ -1,8 +1,8 @@
 """What the Heston engines cost, in CPU seconds, on 1,000 simulated days.
 
-    python benchmarks/heston_speed.py [grid] [samplers] [npe]
+    python benchmarks/heston_speed.py [grid] [nuts] [npe]
 
-Compilation is left out; tuning and the search for the mode are counted. A sampler makes one run of
+Compilation is left out; tuning and the search for the mode are counted. NUTS makes one run of
 fixed length, so its rate is given even where that run is too short to pass its checks.
 """
 
@@ -45,7 +45,7 @@ def grid() -> None:
         print(f"{days:>6}{spent:>9.1f}{1000 * spent / days:>16.1f}", flush=True)
 
 
-def samplers() -> None:
+def nuts() -> None:
     def show(name: str, found: Posterior, spent: float) -> None:
         ess, r_hat = found.diagnostics["ess"], found.diagnostics.get("r_hat", np.nan)
         ratio = reference.diagnostics["ess"] / reference_seconds / (ess / spent)
@@ -56,16 +56,11 @@ def samplers() -> None:
     grid_posterior(*PROBLEM, ess=20, seed=0)
     reference, reference_seconds = timed(grid_posterior, *PROBLEM, seed=0)
     show("grid", reference, reference_seconds)
-    for method, coordinates in (
-        ("nuts", "centred"),
-        ("nuts", "whitened"),
-        ("mclmc", "whitened"),
-        ("adjusted-mclmc", "whitened"),
-    ):
-        options = {"coordinates": coordinates, "warmup": 200, "halvings": int(method == "mclmc")}
-        run = partial(sample_posterior, method, *PROBLEM, chains=2, seed=0, **options)
+    for coordinates in ("centred", "whitened"):
+        options = {"coordinates": coordinates, "chains": 2, "warmup": 200, "halvings": 0}
+        run = partial(sample_posterior, "nuts", *PROBLEM, seed=0, **options)
         run(draws=50, most_draws=50)
-        show(f"{method}, {coordinates}", *timed(run, draws=1000, most_draws=1000))
+        show(f"NUTS, {coordinates}", *timed(run, draws=1000, most_draws=1000))
 
 
 def npe() -> None:
@@ -83,6 +78,6 @@ def npe() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (grid, samplers, npe)}
+    parts = {part.__name__: part for part in (grid, nuts, npe)}
     for name in sys.argv[1:] or parts:
         parts[name]()

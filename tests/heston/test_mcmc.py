@@ -66,10 +66,14 @@ def test_the_whitened_jacobian_is_right_up_to_a_constant(days):
     assert np.ptp(gaps) < 1e-5
 
 
+@pytest.fixture(scope="module")
+def exact(returns):
+    return grid_posterior(returns, DAY, PRIOR, ess=1500, paths=4096, seed=0)
+
+
 @pytest.mark.parametrize("method", ["mclmc", "adjusted-mclmc", "nuts"])
-def test_each_sampler_finds_the_grids_posterior(method, returns):
+def test_each_sampler_finds_the_grids_posterior(method, returns, exact):
     found = ENGINES[method](returns, DAY, PRIOR, warmup=WARMUP, seed=0)
-    exact = grid_posterior(returns, DAY, PRIOR, ess=1500, paths=4096, seed=0)
     sd = np.sqrt(np.diag(np.cov(exact.z.T, aweights=exact.weights)))
     assert np.abs((found.z.mean(axis=0) - exact.weights @ exact.z) / sd).max() < 0.2
     np.testing.assert_allclose(found.z.std(axis=0), sd, rtol=0.15)

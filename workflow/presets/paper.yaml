@@ -21,8 +21,8 @@ heston:
 heston_post:
   repeats: 100
   samplers: [mclmc-post, mclmc-centred, nuts-centred, mclmc, adjusted-mclmc, nuts]
-  sampled_repeats: 100
-  chains: { warmup: 600, draws: 2000, most_draws: 8000, halvings: 3 } # 20,000 steps or more
+  sampled_repeats: 40
+  chains: { chains: 4, warmup: 600, draws: 2000, most_draws: 8000, halvings: 3 } # 20,000 steps or more
   training: { simulations: 500000, updates: 20000, batch: 512 }
   hybrid: { draws: 2000, particles: 2048, calibration: 2000 }
   low_xi: { repeats: 200 }

@@ -31,9 +31,9 @@ heston_post:
   repeats: 20 # simulated series; the first is the example
   samplers: [mclmc-post, mclmc, adjusted-mclmc, nuts] # run on the example
   sampled_repeats: 1 # series that mclmc-post is run on
-  chains: { chains: 4, warmup: 200, draws: 500, most_draws: 4000, halvings: 2 }
-  training: { simulations: 40000, updates: 2500, batch: 256 }
-  hybrid: { draws: 500, particles: 128, example_particles: 2048, calibration: 500 }
+  chains: { chains: 2, warmup: 200, draws: 800, most_draws: 8000, halvings: 2 }
+  training: { simulations: 30000, updates: 2000, batch: 256 }
+  hybrid: { draws: 500, particles: 128, example_particles: 2048, calibration: 400 }
   low_xi: { steps: 1000, repeats: 16 } # for each of three cases
 
 datasets:

@@ -1,9 +1,11 @@
+import pandas as pd
+
 from noisefit.pipeline.job import running
 from noisefit.studies.heston_post.claims import post_evidence
 from noisefit.studies.heston_post.fits import average_scores
 
 with running() as job:
-    scores = job.load_together("scores")
+    scores = pd.concat(job.load("scores"), ignore_index=True)  # Engines differ in their columns.
     others = {name: job.load(name) for name in ("xi", "ranks", "ratios", "times")}
     job.save(
         scores=scores,

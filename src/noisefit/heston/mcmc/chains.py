@@ -33,7 +33,7 @@ def sample_posterior(
     chains: int = 4,
     warmup: int = 300,
     draws: int = 500,
-    most_draws: int = 4000,
+    most_draws: int = 8000,
     halvings: int = 3,
     kernel: Kernel = "reflected",
     coordinates: Coordinates = "whitened",

@@ -10,6 +10,7 @@ from noisefit.reporting.methods import BLACK, LOOKS
 from noisefit.reporting.style import panels
 
 _LEVELS = np.linspace(0, 1, 101)
+_LIKELIHOODS = {"exact": {"color": "0.75", "lw": 3}, "particles": {"color": BLACK, "lw": 1}}
 
 
 def draw(ranks: pd.DataFrame, tempering: pd.DataFrame) -> Figure:
@@ -21,12 +22,12 @@ def draw(ranks: pd.DataFrame, tempering: pd.DataFrame) -> Figure:
             below = np.searchsorted(np.sort(rows[name]), _LEVELS, side="right") / len(rows)
             calibration.plot(_LEVELS, below - _LEVELS, lw=1, label=symbol)
         calibration.set(title=look.label, xlabel="Rank of the truth", ylim=(-2 * limit, 2 * limit))
-        for likelihood, style in (("particles", "-"), ("exact", ":")):
+        for likelihood, style in _LIKELIHOODS.items():
             curve = tempering[
                 (tempering["summaries"] == kind) & (tempering["likelihood"] == likelihood)
             ]
             label = f"Likelihood: {likelihood}"
-            curves.plot(curve["alpha"], 100 * curve["ess_share"], style, color=BLACK, label=label)
+            curves.plot(curve["alpha"], 100 * curve["ess_share"], label=label, **style)
         curves.axhline(50, color=look.colour, lw=1, label="The ESS rule")
         curves.set(xlabel=r"Tempering exponent $\alpha$", ylim=(0, 102))
     axes[0, 0].set_ylabel("Distribution less uniform")

@@ -74,7 +74,7 @@ def _low_xi(xi: pd.DataFrame) -> dict[str, Measured]:
 
 def _target(fits: pd.DataFrame) -> dict[str, Measured]:
     def coverage(*names: str) -> Measured:
-        return _mean(sum(fits[f"{name}_covered", _TARGET] for name in names) / len(names))
+        return _share(pd.concat(fits[f"{name}_covered", _TARGET] for name in names))
 
     return {
         "mclmc_mu_rho": coverage("mu", "rho"),
