@@ -27,6 +27,11 @@ studies:
 # estimators:
 #   repeats: 1000
 
+# Your own single-trajectory model joins every table that it suits (docs/filling-gaps.md).
+# models:
+#   mine: my_file:MyModel     # a class in my_file.py, in the folder in which you run
+#   linear: false             # leave out one of the preset's models
+
 # Your own series or images go through every study that suits them.
 # datasets:
 #   my_prices:                # an id: letters, digits, _ and -

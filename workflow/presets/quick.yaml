@@ -16,6 +16,11 @@ hurst_function:
   paths: [1, 5, 20]
   repeats: 20 # for each of the two functions
 
+# Single-trajectory models, in the order of the tables. An id is the name of a file in
+# noisefit/surrogates/models, unless `use` names another.
+models:
+  linear: { name: Linear interpolation }
+
 datasets:
   sp500:
     package: sp500

@@ -18,3 +18,4 @@ ENVIRONMENT = workflow.basedir + "/envs/noisefit.yaml"
 
 wildcard_constraints:
     dataset=r"[A-Za-z0-9_-]+",
+    model=r"[A-Za-z0-9_-]+",

@@ -14,6 +14,18 @@ properties:
     x-message: it names files, so use up to 60 letters, digits, _ and -.
   seed: { type: integer, minimum: 0 }
   studies: { type: array, uniqueItems: true }
+  models:
+    type: object
+    propertyNames: *id
+    additionalProperties:
+      type: [object, string, boolean]
+      x-message: "give an import path such as my_file:MyModel, its settings, or false."
+      additionalProperties: false
+      properties:
+        name: { type: string, pattern: \S, maxLength: 60 }
+        use: { type: string } # a file in noisefit/surrogates/models, or an import path
+        settings: { type: object }
+        studies: { type: array }
   datasets:
     type: object
     propertyNames:

@@ -9,6 +9,7 @@ import yaml
 from noisefit.errors import InputError
 from noisefit.pipeline.datasets import resolved_datasets
 from noisefit.pipeline.locations import WORKFLOW_ROOT
+from noisefit.pipeline.models import resolved_models
 from noisefit.pipeline.schema import checked, config_schema
 
 Config = dict[str, Any]
@@ -47,6 +48,7 @@ def load_config(overrides: Mapping[str, Any], override_files: Iterable[Path] = (
     config = checked(merged(*presets, settings), schema, "the preset")
     config.setdefault("run", config["preset"])
     config["datasets"] = resolved_datasets(config["datasets"])
+    config["models"] = resolved_models(config["models"])
     return config
 
 

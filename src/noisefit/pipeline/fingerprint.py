@@ -61,6 +61,10 @@ def module_files(name: str) -> tuple[Path, ...]:
     return tuple(file for file in candidates if file.is_file())
 
 
+def imports_of(path: Path) -> tuple[str, ...]:
+    return _parsed(path)[1]
+
+
 @cache
 def _parsed(path: Path) -> tuple[str, tuple[str, ...]]:
     tree = ast.parse(path.read_bytes(), path)
@@ -76,6 +80,8 @@ def _imported(node: ast.AST, path: Path) -> Iterator[str]:
     if isinstance(node, ast.Import):
         yield from (alias.name for alias in node.names)
     elif isinstance(node, ast.ImportFrom):
+        if node.level and not path.is_relative_to(PACKAGE):
+            return  # within a user's package, whose files are all roots
         above = path.parents[node.level - 1].relative_to(PACKAGE.parent).parts if node.level else ()
         # Each name may be a module of that package.
         yield from (".".join(filter(None, [*above, node.module, a.name])) for a in node.names)

@@ -10,6 +10,7 @@ from noisefit.pipeline.config import Config
 from noisefit.pipeline.datasets import Dataset
 from noisefit.pipeline.fingerprint import fingerprint, module_files
 from noisefit.pipeline.locations import WORKFLOW_ROOT
+from noisefit.pipeline.models import Model, model_settings
 from noisefit.seeds import derive_seed
 
 Params = Callable[[Any], str]
@@ -29,6 +30,7 @@ class Plan:
         self.config = config
         self.folder = f"results/{config['run']}"
         self.datasets: dict[str, Dataset] = {k: d for k, d in config["datasets"].items() if d}
+        self.models: dict[str, Model] = {k: m for k, m in config["models"].items() if m}
         self.figures: dict[str, Figure] = {}
         self.report_inputs: list[str] = []
 
@@ -67,6 +69,17 @@ class Plan:
             for key, dataset in self.datasets.items()
             if dataset["type"] == type and study in dataset.get("studies", [study])
         ]
+
+    def models_for(self, study: str) -> list[str]:
+        """The ids of the models, less those whose own `studies` list leaves this study out."""
+        return [key for key, model in self.models.items() if study in model.get("studies", [study])]
+
+    def model(self, key: str) -> Model:
+        """As a job's setting: `use`, `settings`, and a hash of the model's code."""
+        return model_settings(self.models[key])
+
+    def model_names(self, keys: list[str]) -> dict[str, str]:
+        return {key: self.models[key]["name"] for key in keys}
 
     def labels(self, keys: list[str]) -> list[dict[str, str]]:
         """What a figure needs to know of data sets. Renaming one then redraws only its figures."""

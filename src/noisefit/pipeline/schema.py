@@ -24,7 +24,8 @@ def config_schema() -> Schema:
         for path in sorted((folder / "studies").glob("*.yaml"))
     }
     schema["properties"] |= studies
-    for names in (schema, schema["properties"]["datasets"]["additionalProperties"]):
+    entries = [schema["properties"][key]["additionalProperties"] for key in ("datasets", "models")]
+    for names in (schema, *entries):
         names["properties"]["studies"]["items"] = {"enum": list(studies)}
     return schema
 

@@ -1,0 +1,87 @@
+"""Scores of predictions that come as samples.
+
+`samples` has the draws on its first axis, and `truth` the shape of one draw. Each score is per
+point, in that shape, so that the caller chooses which points to average. Lower is better.
+"""
+
+import numpy as np
+import pandas as pd
+import scoringrules
+from numpy.typing import ArrayLike, NDArray
+from scipy import stats
+
+from noisefit.arrays import Floats
+from noisefit.evaluation.uncertainty import Measured
+
+MASS_FLOOR = 1e-12
+
+
+def crps(samples: Floats, truth: Floats) -> Floats:
+    """The unbiased estimate of the continuous ranked probability score, in the data's units."""
+    if len(samples) == 1:
+        return np.abs(samples[0] - truth)
+    # The estimator sums values, not differences, so a large level would cost it digits.
+    errors = samples - truth
+    return scoringrules.crps_ensemble(
+        np.zeros(errors.shape[1:]), errors, m_axis=0, estimator="pwm", backend="numpy"
+    )
+
+
+def squared_error(samples: Floats, truth: Floats) -> Floats:
+    """Of the samples' mean."""
+    return (samples.mean(axis=0) - truth) ** 2
+
+
+def covered(samples: Floats, truth: Floats, level: float) -> NDArray[np.bool_]:
+    """Whether the central interval holds the truth. Its ends count as inside."""
+    # At these positions a further draw falls inside at the stated rate, however few the samples.
+    low, high = np.quantile(samples, [(1 - level) / 2, (1 + level) / 2], axis=0, method="weibull")
+    slack = 1e-9 * (high - low + np.ptp(truth))
+    return (low - slack <= truth) & (truth <= high + slack)
+
+
+def histogram_nll(samples: Floats, truth: Floats, width: float, origin: float = 0.0) -> Floats:
+    """Minus the log of the share of samples in the truth's bin. Add log(width) for a density.
+
+    Bins have edges at `origin` plus multiples of `width`, so models given the same two share
+    them. An empty bin counts as `MASS_FLOOR`, which makes the score depend on the sample count.
+    """
+    same_bin = np.floor((samples - origin) / width) == np.floor((truth - origin) / width)
+    return -np.log(np.maximum(same_bin.mean(axis=0), MASS_FLOOR))
+
+
+def mean_scores(samples: Floats, truth: Floats, scale: float = 1.0) -> dict[str, float]:
+    """The scores that every table has, averaged over points. Errors are in units of `scale`."""
+    return {
+        "crps": float(crps(samples, truth).mean() / scale),
+        "mse": float(squared_error(samples, truth).mean() / scale**2),
+        "cover80": float(covered(samples, truth, 0.80).mean()),
+        "cover95": float(covered(samples, truth, 0.95).mean()),
+    }
+
+
+def mean_interval(values: ArrayLike) -> Measured:
+    """The mean over independent repeats, with Student's interval."""
+    array = np.asarray(values, dtype=float)
+    mean = float(array.mean())
+    if array.size < 2:
+        return Measured(mean, np.nan, np.nan)
+    half = float(stats.t.ppf(0.975, array.size - 1) * array.std(ddof=1) / np.sqrt(array.size))
+    return Measured(mean, mean - half, mean + half)
+
+
+def paired_difference(first: ArrayLike, second: ArrayLike) -> Measured:
+    """The mean of `first` minus `second`, two scores of the same repeats."""
+    return mean_interval(np.asarray(first, dtype=float) - np.asarray(second, dtype=float))
+
+
+def paired_ratio(first: ArrayLike, second: ArrayLike) -> Measured:
+    """The ratio of two positive mean scores of the same repeats, by the delta method."""
+    above, below = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
+    ratio = above.mean() / below.mean()
+    return mean_interval(ratio + (above - ratio * below) / below.mean())
+
+
+def average_ranks(scores: pd.DataFrame) -> pd.Series:
+    """For models in rows and scores in columns, each model's mean rank. The lowest ranks 1."""
+    return scores.rank().mean(axis=1)

@@ -1,0 +1,1 @@
+"""Models of one partly observed trajectory, behind one interface."""

@@ -1,0 +1,102 @@
+"""The interface of every model: fit the observed points of a grid, then sample joint paths."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from noisefit.arrays import Floats, Seed
+from noisefit.checks import whole_number
+from noisefit.errors import InputError
+from noisefit.surrogates.observations import Observations
+
+State = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Surrogate(ABC):
+    """A model is a frozen dataclass of its settings that defines `learn` and `draw`.
+
+    Both get standardised data (see `Observations.standardised`), so no model depends on units.
+    All that `learn` finds goes into its state, a dict of arrays, which is also what is saved.
+    """
+
+    dimensions: ClassVar[tuple[int, ...]] = (1, 2)
+    """Of the domains that it suits: 1 for series, 2 for images."""
+    gives_spread: ClassVar[bool] = True
+    """False for an interpolator, whose paths are all the same."""
+
+    @abstractmethod
+    def learn(self, data: Observations, rng: np.random.Generator) -> State:
+        """The weights or parameters that fit `data`."""
+
+    @abstractmethod
+    def draw(
+        self, state: State, data: Observations, paths: int, rng: np.random.Generator
+    ) -> Floats:
+        """Independent joint paths over the whole grid, (paths, *grid, channels)."""
+
+    def learn_many(
+        self, batch: Sequence[Observations], rngs: Sequence[np.random.Generator]
+    ) -> list[State]:
+        """Override to train repeats together. A state may depend only on its own data and rng."""
+        return [self.learn(data, rng) for data, rng in zip(batch, rngs, strict=True)]
+
+    def exact_mean(self, state: State, data: Observations) -> Floats | None:
+        """Override where the mean of the paths, (*grid, channels), is known without drawing."""
+        return None
+
+    def suits(self, data: Observations) -> bool:
+        return len(data.axes) in self.dimensions
+
+    def fit(self, data: Observations, seed: Seed = None) -> "Fit":
+        return self.fit_many([data], [seed])[0]
+
+    def fit_many(self, batch: Sequence[Observations], seeds: Sequence[Seed]) -> list["Fit"]:
+        """One fit for each trajectory, as `fit` would give it with that seed."""
+        for data in batch:
+            if not self.suits(data):
+                domain = "series" if len(data.axes) == 1 else "images"
+                raise InputError(f"The model {type(self).__name__} does not fit {domain}.")
+        standard = [data.standardised()[0] for data in batch]
+        states = self.learn_many(standard, [np.random.default_rng(seed) for seed in seeds])
+        return [Fit(self, data, state) for data, state in zip(batch, states, strict=True)]
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A model fitted to `data`. Its results are in the units of the data."""
+
+    model: Surrogate
+    data: Observations
+    state: State
+
+    def sample(self, paths: int, seed: Seed = None, *, keep_observed: bool = True) -> Floats:
+        """Joint paths, (paths, *grid, channels), clipped to the data's bounds.
+
+        Without `keep_observed`, seen points hold what the model itself makes of them.
+        """
+        paths = whole_number("paths", paths)
+        standard, centre, scale = self.data.standardised()
+        drawn = self.model.draw(self.state, standard, paths, np.random.default_rng(seed))
+        if drawn.shape != (wanted := (paths, *self.data.values.shape)):
+            name = type(self.model).__name__
+            raise InputError(f"{name}.draw must return the shape {wanted}, not {drawn.shape}.")
+        return self._finished(centre + scale * drawn, keep_observed)
+
+    def mean(self, paths: int = 1000, seed: Seed = None) -> Floats:
+        """(*grid, channels). It is the average of `paths` draws unless the model knows it."""
+        standard, centre, scale = self.data.standardised()
+        exact = self.model.exact_mean(self.state, standard)
+        mean = self.sample(paths, seed).mean(axis=0) if exact is None else centre + scale * exact
+        return self._finished(mean, keep_observed=True)
+
+    def _finished(self, values: Floats, keep_observed: bool) -> Floats:
+        if self.data.bounds is not None:
+            values = np.clip(values, *self.data.bounds)
+        if keep_observed:
+            values[..., self.data.seen, :] = self.data.seen_values
+        return values

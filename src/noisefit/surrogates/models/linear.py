@@ -1,0 +1,36 @@
+"""Linear interpolation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.interpolate import griddata
+
+from noisefit.arrays import Floats
+from noisefit.surrogates.base import State, Surrogate
+from noisefit.surrogates.observations import Observations
+
+
+@dataclass(frozen=True)
+class LinearInterpolation(Surrogate):
+    """Straight lines, or planes over Delaunay triangles. Outside them, the nearest seen value."""
+
+    gives_spread = False
+
+    def learn(self, data: Observations, rng: np.random.Generator) -> State:
+        known = data.points[data.seen]
+        if len(data.axes) == 1:
+            channels = [np.interp(data.axes[0], known[:, 0], y) for y in data.seen_values.T]
+            return {"filled": np.stack(channels, axis=-1)}
+        filled = griddata(known, data.seen_values, data.points, "nearest")
+        if np.linalg.matrix_rank(known - known[0]) == 2:
+            planes = griddata(known, data.seen_values, data.points, "linear")
+            filled = np.where(np.isnan(planes), filled, planes)
+        return {"filled": filled}
+
+    def draw(
+        self, state: State, data: Observations, paths: int, rng: np.random.Generator
+    ) -> Floats:
+        return np.broadcast_to(state["filled"], (paths, *data.values.shape))
+
+    def exact_mean(self, state: State, data: Observations) -> Floats:
+        return state["filled"]
