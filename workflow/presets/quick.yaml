@@ -19,7 +19,15 @@ hurst_function:
 # Single-trajectory models, in the order of the tables. An id is the name of a file in
 # noisefit/surrogates/models, unless `use` names another.
 models:
+  kernel_average: { name: Kernel average (default) }
+  gp: { name: GP }
+  warped_gp: { name: Warped GP }
+  markov: { name: Markov }
+  bridge: { name: Brownian bridge, studies: [gap_filling] }
+  local_level: { name: Local level (statsmodels), studies: [gap_filling] }
+  sklearn_gp: { name: GP (scikit-learn), studies: [gap_filling] }
   linear: { name: Linear interpolation }
+  biharmonic: { name: Biharmonic inpainting }
 
 datasets:
   sp500:

@@ -22,16 +22,16 @@ def on_even_grid(values: ArrayLike, spacing: str = "time") -> tuple[pd.Series, l
     Values that share a step are averaged. Leading and trailing gaps are dropped.
     """
     one_of("spacing", spacing, SPACINGS)
-    series = _as_series(values)
+    series = as_series(values)
     notes: list[str] = []
-    if spacing == "time" and len(series) > 2 and _tells_time(series.index):
+    if spacing == "time" and len(series) > 2 and tells_time(series.index):
         series = series.sort_index(kind="stable")
         series = _placed(series, _steps_between_rows(series.index, notes), notes)
     observed = np.flatnonzero(series.notna())
     return (series.iloc[observed[0] : observed[-1] + 1] if len(observed) else series), notes
 
 
-def _as_series(values: ArrayLike) -> pd.Series:
+def as_series(values: ArrayLike) -> pd.Series:
     array = real_array(values)
     if array.ndim == 0 or array.size != max(array.shape):
         raise InputError(f"Expected one series of values, not an array of shape {array.shape}.")
@@ -45,7 +45,7 @@ def _as_series(values: ArrayLike) -> pd.Series:
     return pd.Series(array.ravel(), index)
 
 
-def _tells_time(index: pd.Index) -> bool:
+def tells_time(index: pd.Index) -> bool:
     if isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex):
         if index.hasnans:
             raise InputError(f"Some rows have no time. {_USE_ROWS}")

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from noisefit.arrays import Floats, Seed
 from noisefit.checks import whole_number
 from noisefit.errors import InputError
+from noisefit.surrogates.marginals import Marginals, of_samples
 from noisefit.surrogates.observations import Observations
 
 State = dict[str, NDArray[Any]]
@@ -47,6 +48,12 @@ class Surrogate(ABC):
 
     def exact_mean(self, state: State, data: Observations) -> Floats | None:
         """Override where the mean of the paths, (*grid, channels), is known without drawing."""
+        return None
+
+    def exact_marginals(
+        self, state: State, data: Observations, probabilities: Floats
+    ) -> Marginals | None:
+        """Override where each point's mean, sd and quantiles are known without drawing."""
         return None
 
     def suits(self, data: Observations) -> bool:
@@ -93,6 +100,21 @@ class Fit:
         exact = self.model.exact_mean(self.state, standard)
         mean = self.sample(paths, seed).mean(axis=0) if exact is None else centre + scale * exact
         return self._finished(mean, keep_observed=True)
+
+    def marginals(
+        self, probabilities: Sequence[float], paths: int = 1000, seed: Seed = None
+    ) -> Marginals:
+        """Each point's mean, sd and quantiles: from `paths` draws unless the model knows them."""
+        standard, centre, scale = self.data.standardised()
+        wanted = np.array(probabilities, dtype=float)
+        if (exact := self.model.exact_marginals(self.state, standard, wanted)) is None:
+            drawn = self.sample(paths, seed)
+            exact = of_samples((drawn - centre) / np.where(scale > 0, scale, 1), wanted)
+        mean, quantiles = (
+            self._finished(centre + scale * part, keep_observed=True)
+            for part in (exact.mean, exact.quantiles)
+        )
+        return Marginals(mean, np.where(self.data.seen[..., None], 0, scale * exact.sd), quantiles)
 
     def _finished(self, values: Floats, keep_observed: bool) -> Floats:
         if self.data.bounds is not None:

@@ -5,16 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.interpolate import griddata
 
-from noisefit.arrays import Floats
-from noisefit.surrogates.base import State, Surrogate
+from noisefit.surrogates.base import State
+from noisefit.surrogates.interpolator import Interpolator
 from noisefit.surrogates.observations import Observations
 
 
 @dataclass(frozen=True)
-class LinearInterpolation(Surrogate):
+class LinearInterpolation(Interpolator):
     """Straight lines, or planes over Delaunay triangles. Outside them, the nearest seen value."""
-
-    gives_spread = False
 
     def learn(self, data: Observations, rng: np.random.Generator) -> State:
         known = data.points[data.seen]
@@ -26,11 +24,3 @@ class LinearInterpolation(Surrogate):
             planes = griddata(known, data.seen_values, data.points, "linear")
             filled = np.where(np.isnan(planes), filled, planes)
         return {"filled": filled}
-
-    def draw(
-        self, state: State, data: Observations, paths: int, rng: np.random.Generator
-    ) -> Floats:
-        return np.broadcast_to(state["filled"], (paths, *data.values.shape))
-
-    def exact_mean(self, state: State, data: Observations) -> Floats:
-        return state["filled"]

@@ -1,0 +1,150 @@
+"""Filling the gaps of a series, with intervals and joint sample paths."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import ndtri
+
+from noisefit.arrays import Floats, Seed
+from noisefit.checks import one_of, whole_number
+from noisefit.data.absent_rows import Step, with_absent_rows
+from noisefit.data.spacing import SPACINGS, as_series
+from noisefit.errors import InputError
+from noisefit.surrogates.base import Fit, Surrogate
+from noisefit.surrogates.registry import make_model
+from noisefit.surrogates.timeline import Timeline, has_times
+
+DEFAULT_MODEL = "kernel_average"
+MOST_SAMPLED_VALUES = 200_000_000
+_VALUES_FOR_SUMMARY = 20_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class FilledSeries:
+    """What `fill_gaps` returns. `series` is its input, with any rows that were added."""
+
+    series: pd.Series = field(repr=False)
+    fit: Fit = field(repr=False)
+    notes: tuple[str, ...]
+    _timeline: Timeline = field(repr=False)
+    _summary_seed: int = field(repr=False)
+    _rng: np.random.Generator = field(repr=False)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """For each row: `mean`, `sd`, a 95% interval `low` to `high`, and whether it was `filled`."""
+        return self.summary(0.95)
+
+    def summary(self, level: float) -> pd.DataFrame:
+        """The table, with a central interval of another level."""
+        if not 0 < level < 1:
+            raise InputError(f"`level` must lie between 0 and 1, not {level!r}.")
+        paths = int(np.clip(_VALUES_FOR_SUMMARY // self.fit.data.seen.size, 200, 4000))
+        found = self.fit.marginals([(1 - level) / 2, (1 + level) / 2], paths, self._summary_seed)
+        mean, sd, (low, high) = (part[..., self._timeline.points, 0] for part in found)
+        if (scatter := self._timeline.scatter).any():
+            reach = ndtri((1 + level) / 2) * scatter
+            low, high = mean - np.hypot(mean - low, reach), mean + np.hypot(high - mean, reach)
+            sd = np.hypot(sd, scatter)
+        mean, low, high = (self._with_observed(part) for part in (mean, low, high))
+        columns = {"mean": mean, "sd": sd, "low": low, "high": high}
+        return pd.DataFrame(columns | {"filled": self.series.isna().to_numpy()}, self.series.index)
+
+    def sample(self, n: int, seed: Seed = None) -> Floats:
+        """`n` joint paths, (n, rows), through the observed values. Each call draws new ones."""
+        refuse_too_many_paths(whole_number("n", n), len(self.series))
+        rng = self._rng if seed is None else np.random.default_rng(seed)
+        paths = self.fit.sample(n, rng)[:, self._timeline.points, 0]
+        noisy = np.flatnonzero(self._timeline.scatter)
+        paths[:, noisy] += self._timeline.scatter[noisy] * rng.standard_normal((n, len(noisy)))
+        return self._with_observed(paths)
+
+    def _with_observed(self, values: Floats) -> Floats:
+        np.copyto(values, self.series.to_numpy(), where=self.series.notna().to_numpy())
+        return values
+
+
+def fill_gaps(
+    series: ArrayLike,
+    *,
+    model: str | Surrogate = DEFAULT_MODEL,
+    seed: Seed = None,
+    step: Step | None = None,
+    ahead: int = 0,
+    spacing: str = "time",
+) -> FilledSeries:
+    """Fill the missing values of a series, and say how uncertain each is.
+
+    Parameters
+    ----------
+    series
+        Values, with NaN where one is missing. A pandas index of dates or numbers gives the times,
+        which may be irregular or repeated. Otherwise the rows are evenly spaced.
+    model
+        A model's name, an import path such as "my_file:MyModel", or a `Surrogate`. The default
+        averages Gaussian processes, seasonal ones among them, by their evidence.
+    seed
+        Fixes the sample paths. The default model's table does not depend on it.
+    step
+        Adds the rows that are absent at this spacing: "5min", "1D", "weekday", "month", a number
+        if the times are numbers, or "auto".
+    ahead
+        Adds this many rows after the last, at `step` or else at the usual spacing.
+    spacing
+        "rows" takes the rows as evenly spaced, whatever their times.
+
+    Returns
+    -------
+    FilledSeries
+        `.table` has a row for each row of the input, in its order (oldest first, if rows were
+        added). `.sample(n)` draws joint paths. Observed values are kept as they are.
+
+    Examples
+    --------
+    >>> filled = fill_gaps([1.0, 1.4, None, None, 2.9, 3.1, 3.0], seed=0)
+    >>> totals = filled.sample(1000)[:, 2:4].sum(axis=1)
+    """
+    one_of("spacing", spacing, SPACINGS)
+    surrogate = model if isinstance(model, Surrogate) else make_model(str(model))
+    rows = as_series(series).rename(getattr(series, "name", None))
+    if isinstance(series, pd.Series) and step is None and ahead == 0:
+        labels = series.index
+    else:
+        labels = None
+    adding = whole_number("ahead", ahead, least=0) > 0 or step is not None
+    timed = (adding or spacing == "time") and has_times(rows.index)
+    if adding:
+        if not timed:
+            raise InputError("`step` and `ahead` need an index of times, or of numbers in order.")
+        rows = with_absent_rows(rows, step, ahead)
+    timeline = Timeline.of(rows, by_time=timed and spacing == "time")
+
+    notes = []
+    if spacing == "time" and not timed:
+        notes.append("The index holds no times, so the rows were taken as evenly spaced.")
+    if repeats := len(rows) - timeline.data.seen.size:
+        notes.append(f"Rows that repeat a time ({repeats:,}) were averaged for the fit, and kept.")
+    if np.ptp(timeline.data.seen_values) == 0:
+        notes.append("All observed values are equal, so they show no spread to give intervals.")
+    if not surrogate.gives_spread:
+        notes.append("This model gives no intervals: low and high are the mean.")
+    fitting, summarising, sampling = np.random.default_rng(seed).integers(2**63, size=3)
+    return FilledSeries(
+        rows if labels is None else rows.set_axis(labels),
+        surrogate.fit(timeline.data, int(fitting)),
+        tuple(notes),
+        timeline,
+        int(summarising),
+        np.random.default_rng(sampling),
+    )
+
+
+def refuse_too_many_paths(paths: int, rows: int) -> None:
+    if paths * rows > MOST_SAMPLED_VALUES:
+        raise InputError(
+            f"{paths:,} paths of {rows:,} rows are more than {MOST_SAMPLED_VALUES:,} values. Draw "
+            f"at most {MOST_SAMPLED_VALUES // rows:,} at a time."
+        )

@@ -1,0 +1,1 @@
+"""Gaussian processes with an unknown mean, described by their semivariograms."""

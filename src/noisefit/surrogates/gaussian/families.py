@@ -1,0 +1,68 @@
+"""The families of kernels that the default averages over, with their priors.
+
+A member of a family is a point whose coordinates are standard normal under the prior. Distances
+are in usual spacings of the seen points. The first coordinate always sets the noise.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr
+
+from noisefit.arrays import Floats
+from noisefit.surrogates.gaussian.kernels import KERNELS, matern12, matern32
+
+NAMES = (*KERNELS, "fbm", "layered")
+BROWNIAN = np.array([-6.0, 0.0])  # as a member of fbm: no noise, and H = 1/2
+MOST_COORDINATES = 12
+_JITTER = 1e-11  # of the largest semivariance: more than rounding takes from an eigenvalue
+
+
+@dataclass(frozen=True)
+class Family:
+    """`layered` adds a rough and a smooth process, and a slowly changing cycle for each period."""
+
+    name: str
+    span: float
+    periods: tuple[float, ...] = ()
+
+    @property
+    def coordinates(self) -> int:
+        return 4 + 4 * len(self.periods) if self.name == "layered" else 2
+
+    def semivariance(self, members: Floats, lags: Floats) -> Floats:
+        """(members, lags), between two different points, so noise counts at lag 0 too."""
+        z = np.clip(members, -8, 8).T[..., None]
+        lags = np.r_[1.0, self.span, lags]
+        gamma = self._trend(z[1:], lags)
+        # Noise and cycles are sized against the change over one spacing.
+        unit = np.maximum(gamma[:, :1], 1e-14)
+        largest = gamma[:, 1:2].copy()
+        for index, period in enumerate(self.periods):
+            size, cycle = self._cycle(z[4 + 4 * index : 8 + 4 * index], lags, period)
+            size = size * unit / cycle[:, :1].clip(1e-6)
+            gamma += size * cycle
+            largest += size
+        return gamma[:, 2:] + (unit * np.exp(4 * z[0] - 6) + _JITTER * largest)
+
+    def _trend(self, z: Floats, lags: Floats) -> Floats:
+        if self.name == "fbm":
+            return lags ** (2 * (0.02 + 0.96 * ndtr(z[0])))
+        length = self._length(z[0])
+        if self.name != "layered":
+            return KERNELS[self.name](lags / length)
+        rough, smooth = matern12(lags / length), matern32(lags / self._length(z[1]))
+        return rough + np.exp(3 * z[2]) * smooth
+
+    def _length(self, z: Floats) -> Floats:
+        """Log-uniform, from a third of a spacing to four spans."""
+        return (12 * self.span) ** ndtr(z) / 3
+
+    def _cycle(self, z: Floats, lags: Floats, period: float) -> tuple[Floats, Floats]:
+        # The period may stray by a fraction of what the span can resolve.
+        turns = lags / (
+            period * np.exp(0.03 * period / self.span * np.sinh(1.5 * z[0]).clip(-30, 30))
+        )
+        sharpness, lasts = np.exp(1.5 * z[1] + 0.5), np.exp(2.5 * z[2] + 4.5)
+        cycle = -np.expm1(-sharpness * np.sin(np.pi * turns) ** 2 - turns / lasts)
+        return np.exp(3 * z[3] + 1), cycle

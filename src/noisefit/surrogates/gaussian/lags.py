@@ -1,0 +1,23 @@
+"""Semivariances between times, computed once for each distinct lag."""
+
+import numpy as np
+import pandas as pd
+
+from noisefit.arrays import Floats
+from noisefit.surrogates.gaussian.families import Family
+
+
+class Lags:
+    """Between each two of `times`, along its last axis."""
+
+    def __init__(self, times: Floats) -> None:
+        lags = np.abs(times[..., :, None] - times[..., None, :])
+        codes, self._distinct = pd.factorize(lags.ravel())
+        self._codes = codes.reshape(lags.shape)
+        self.size = lags.size
+
+    def gamma(self, family: Family, members: Floats) -> Floats:
+        """(members, ..., points, points)"""
+        gamma = family.semivariance(members, self._distinct).take(self._codes, axis=1)
+        np.einsum("...ii->...i", gamma)[:] = 0
+        return gamma

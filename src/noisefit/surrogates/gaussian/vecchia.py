@@ -1,0 +1,73 @@
+"""The likelihood of a series: exact if it is short, else by Vecchia's approximation in blocks.
+
+Each block of consecutive points is conditioned on some earlier ones: the nearest, a few at
+doubling distances, and those whole periods back. The cost is then linear in the length.
+"""
+
+import numpy as np
+
+from noisefit.arrays import Floats, Integers
+from noisefit.surrogates.gaussian import kriging
+from noisefit.surrogates.gaussian.families import Family
+from noisefit.surrogates.gaussian.lags import Lags
+
+BLOCK = 32
+_NEAREST, _FAR = 24, 8
+_BATCH = 300_000  # matrix entries at a time, which stay in the processor's cache
+
+
+def cycles_for(periods: tuple[float, ...]) -> int:
+    """How many turns of each period a block looks back."""
+    return 3 if len(periods) == 1 else 2
+
+
+def spread_blocks(points: int, wanted: int) -> Integers:
+    """The starts of blocks that hold about `wanted` of the points, evenly spread."""
+    starts = np.arange(0, points, BLOCK)
+    chosen = np.linspace(0, len(starts) - 1, min(len(starts), -(-wanted // BLOCK)))
+    return starts[chosen.round().astype(int)]
+
+
+class Likelihood:
+    """Of the blocks that begin at `starts`, or exactly and of all points if that is None."""
+
+    def __init__(
+        self, times: Floats, values: Floats, periods: tuple[float, ...], starts: Integers | None
+    ) -> None:
+        size = BLOCK + _NEAREST + _FAR + (BLOCK + 2) * len(periods) * cycles_for(periods)
+        if starts is None or len(times) <= size:
+            rows = np.arange(len(times))[None]
+            counted = rows >= 0 if starts is None else np.isin(rows // BLOCK * BLOCK, starts)
+        else:
+            rows = np.array([_row(times, start, size, periods) for start in starts])
+            counted = (rows >= starts[:, None]) & (rows < starts[:, None] + BLOCK)
+        self._lags, self._values = Lags(times[rows]), values[rows][..., None]
+        self._counted = counted[:, 1:]
+
+    def innovations(self, family: Family, members: Floats) -> tuple[Floats, Floats]:
+        """Standardised errors and log deviations, each (members, counted points), in time order."""
+        errors, log_sds = [], []
+        batch = max(1, _BATCH // self._lags.size)
+        for first in range(0, len(members), batch):
+            gamma = self._lags.gamma(family, members[first : first + batch])
+            error, log_sd = kriging.innovations(gamma, self._values)
+            errors.append(error[:, :, 0][:, self._counted])
+            log_sds.append(log_sd[:, self._counted])
+        return np.concatenate(errors), np.concatenate(log_sds)
+
+
+def _row(times: Floats, start: int, size: int, periods: tuple[float, ...]) -> Integers:
+    """A block and the points that it is conditioned on: `size` positions in all."""
+    stop = min(start + BLOCK, len(times))
+    if stop <= size:
+        return np.arange(size)
+    wanted = [np.arange(start - _NEAREST, stop), start - _NEAREST * 2 ** np.arange(1, _FAR + 1)]
+    for period in periods:
+        stride = period * max(1, np.ceil((times[stop - 1] - times[start]) / period))
+        for turn in range(1, cycles_for(periods) + 1):
+            first = np.searchsorted(times, times[start] - turn * stride) - 1
+            wanted.append(np.arange(first, first + BLOCK + 2) if first >= 0 else wanted[0])
+    chosen = np.unique(np.concatenate(wanted))
+    chosen = chosen[(chosen >= 0) & (chosen < stop)]
+    spare = np.setdiff1d(np.arange(stop - size, stop), chosen, assume_unique=True)
+    return np.sort(np.r_[chosen, spare[::-1][: size - len(chosen)]])

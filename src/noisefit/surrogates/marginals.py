@@ -1,0 +1,49 @@
+"""What a model predicts for each point by itself."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+from scipy.optimize.elementwise import find_root
+
+from noisefit.arrays import Floats
+
+FEWEST_DEGREES = 3  # with fewer, Student's t has no variance
+
+
+class Marginals(NamedTuple):
+    """`quantiles` has one more axis than the others, in front, for the probabilities."""
+
+    mean: Floats
+    sd: Floats
+    quantiles: Floats
+
+
+def of_samples(samples: Floats, probabilities: Floats) -> Marginals:
+    quantiles = np.quantile(samples, probabilities, axis=0, method="weibull")
+    return Marginals(samples.mean(axis=0), samples.std(axis=0, ddof=1), quantiles)
+
+
+def of_student_mixture(
+    weights: Floats, centres: Floats, scales: Floats, degrees: Floats, probabilities: Floats
+) -> Marginals:
+    """`centres` and `scales` are (members, points), and `degrees` is (points,)."""
+    mean = weights @ centres
+    variance = weights @ (scales**2 * degrees / (degrees - 2) + (centres - mean) ** 2)
+    sd, points = np.sqrt(variance), np.arange(len(mean))
+    offsets, widths = (centres - mean) / sd, scales / sd
+    distinct, which = np.unique(degrees, return_inverse=True)
+
+    def excess(x: Floats, at: Floats, probability: Floats) -> Floats:
+        at = at.astype(int)
+        below = special.stdtr(degrees[at], (x - offsets[:, at]) / widths[:, at])
+        return weights @ below - probability
+
+    quantiles = []
+    for probability in probabilities:
+        # The mixture's quantile lies among those of its members.
+        each = offsets + widths * special.stdtrit(distinct, probability)[which]
+        bracket = each.min(axis=0) - 1e-3, each.max(axis=0) + 1e-3
+        root = find_root(excess, bracket, args=(points, probability), tolerances={"xatol": 1e-9})
+        quantiles.append(mean + sd * root.x)
+    return Marginals(mean, sd, np.array(quantiles))

@@ -1,0 +1,44 @@
+"""The default for series: a Bayesian average over kernels, or a chain for few-valued data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from noisefit.arrays import Floats
+from noisefit.surrogates.base import State
+from noisefit.surrogates.chain import MarkovChain, is_few_valued, next_value_errors
+from noisefit.surrogates.gaussian.average import GaussianAverage
+from noisefit.surrogates.gaussian.periods import candidate_periods
+from noisefit.surrogates.marginals import Marginals
+from noisefit.surrogates.series_model import Channel
+
+_CLEARLY_BETTER = 0.7  # ratio of squared one-step errors
+
+
+@dataclass(frozen=True)
+class KernelAverage(GaussianAverage):
+    """RBF, Matérn, fBm, two-scale and seasonal kernels, each weighted by its evidence.
+
+    A series that takes few values goes to a Markov chain, unless it follows a schedule: the
+    chain knows no seasons.
+    """
+
+    def learn_channel(self, channel: Channel) -> State:
+        if not is_few_valued(channel.values):
+            return super().learn_channel(channel)
+        chain = MarkovChain().learn_channel(channel)
+        if not candidate_periods(channel.seen_times, channel.values):
+            return chain
+        kernels = super().learn_channel(channel)
+        to_beat = _CLEARLY_BETTER * np.mean(next_value_errors(chain, channel) ** 2)
+        return kernels if kernels["cycles"].any() and kernels["next_error"] < to_beat else chain
+
+    def draw_channel(
+        self, state: State, channel: Channel, paths: int, rng: np.random.Generator
+    ) -> Floats:
+        model = MarkovChain() if "levels" in state else super()
+        return model.draw_channel(state, channel, paths, rng)
+
+    def channel_marginals(self, state: State, channel: Channel, probabilities: Floats) -> Marginals:
+        model = MarkovChain() if "levels" in state else super()
+        return model.channel_marginals(state, channel, probabilities)
