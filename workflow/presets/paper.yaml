@@ -12,6 +12,14 @@ hurst_function:
   paths: [1, 5, 10, 20]
   repeats: 100
 
+models:
+  dkl: &on_a_gpu_if_any { settings: { device: auto } }
+  sde_matching: *on_a_gpu_if_any
+  cnp: *on_a_gpu_if_any
+  dbpt_pointwise: *on_a_gpu_if_any
+  dbpt: *on_a_gpu_if_any
+  dbpt_calibrated: *on_a_gpu_if_any
+
 datasets:
   sh600000: &a_share
     ticker: 600000.SS

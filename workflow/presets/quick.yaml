@@ -28,6 +28,12 @@ models:
   sklearn_gp: { name: GP (scikit-learn), studies: [gap_filling] }
   linear: { name: Linear interpolation }
   biharmonic: { name: Biharmonic inpainting }
+  dkl: { name: Deep kernel }
+  sde_matching: { name: SDE Matching }
+  cnp: { name: CNP }
+  dbpt_pointwise: { use: dbpt, name: "DBPT, pointwise", settings: { encoder: pointwise } }
+  dbpt: { name: "DBPT, dense" }
+  dbpt_calibrated: { name: "DBPT, calibrated" }
 
 datasets:
   sp500:

@@ -16,6 +16,14 @@ hurst_function:
   paths: [1, 5]
   repeats: 2
 
+models:
+  dkl: &few_steps { settings: { steps: 5 } }
+  sde_matching: *few_steps
+  cnp: &few_steps_on_both { settings: { steps: 5, image_steps: 3 } }
+  dbpt_pointwise: *few_steps_on_both
+  dbpt: *few_steps_on_both
+  dbpt_calibrated: *few_steps_on_both
+
 datasets:
   wti: false
   sp500_volatility: false
