@@ -22,6 +22,7 @@ studies:
   - estimators
   - hurst_function
   - roughness
+  - gap_filling
 
 # A study's sizes stand under its name.
 # estimators:

@@ -17,6 +17,11 @@ gatheral2018:
   full: >-
     Gatheral, J., Jaisson, T. and Rosenbaum, M. (2018). Volatility is rough. Quantitative Finance
     18, 933–949. arXiv:1410.3394.
+gneiting2007:
+  short: Gneiting and Raftery (2007)
+  full: >-
+    Gneiting, T. and Raftery, A. E. (2007). Strictly proper scoring rules, prediction, and
+    estimation. Journal of the American Statistical Association 102, 359–378.
 peng1994:
   short: Peng et al. (1994)
   full: >-
@@ -27,3 +32,8 @@ tong2022:
   full: >-
     Tong, A., Nguyen-Tang, T., Tran, T. and Choi, J. (2022). Learning fractional white noises in
     neural stochastic differential equations. NeurIPS 2022. We had its appendix only.
+vecchia1988:
+  short: Vecchia (1988)
+  full: >-
+    Vecchia, A. V. (1988). Estimation and model identification for continuous spatial processes.
+    Journal of the Royal Statistical Society B 50, 297–312.

@@ -6,3 +6,10 @@ from .fractional.hurst.function import estimate_hurst_function as estimate_hurst
 from .fractional.simulate import fbm as fbm
 from .fractional.simulate import fgn as fgn
 from .fractional.simulate import mbm as mbm
+from .surrogates.base import Surrogate as Surrogate
+from .surrogates.fill import FilledSeries as FilledSeries
+from .surrogates.fill import fill_gaps as fill_gaps
+from .surrogates.observations import Observations as Observations
+from .surrogates.registry import make_model as make_model
+from .surrogates.storage import load_fit as load_fit
+from .surrogates.storage import save_fit as save_fit

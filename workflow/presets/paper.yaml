@@ -8,6 +8,11 @@ estimators:
   lengths: [256, 1024, 4096]
   repeats: 2000
 
+gap_filling:
+  paths: 2000
+  repeats: { sparse: 200, outages: 50 }
+  leave_out: [biharmonic]
+
 hurst_function:
   paths: [1, 5, 10, 20]
   repeats: 100

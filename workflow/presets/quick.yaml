@@ -16,6 +16,12 @@ hurst_function:
   paths: [1, 5, 20]
   repeats: 20 # for each of the two functions
 
+gap_filling:
+  points: 200 # in each trajectory
+  paths: 400 # drawn from each fit
+  repeats: { sparse: 40, outages: 6 } # trajectories of each kind
+  leave_out: [biharmonic, cnp, dkl, sde_matching, dbpt_calibrated, dbpt_pointwise] # models
+
 # Single-trajectory models, in the order of the tables. An id is the name of a file in
 # noisefit/surrogates/models, unless `use` names another.
 models:
@@ -67,6 +73,18 @@ datasets:
     unit: log of daily volatility
     kind: path
     credit: computed from the daily high and low of the S&P 500 in the arch package
+  co2:
+    package: co2
+    name: Carbon dioxide at Mauna Loa
+    unit: ppm
+    studies: [gap_filling]
+    credit: Keeling and Whorf (2004), as shipped in the statsmodels package
+  sunspots:
+    package: sunspots
+    name: Sunspots
+    unit: yearly number
+    studies: [gap_filling]
+    credit: National Geophysical Data Center, as shipped in the statsmodels package
   nile:
     package: nile
     name: Nile flow at Aswan

@@ -11,6 +11,13 @@ estimators:
   hurst: [0.3, 0.7]
   repeats: 10
 
+gap_filling:
+  points: 80
+  paths: 40
+  repeats: { sparse: 2, outages: 2 }
+  leave_out: [gp, warped_gp, markov, local_level, sklearn_gp, biharmonic, dbpt, dbpt_pointwise,
+    dbpt_calibrated, cnp, dkl, sde_matching]
+
 hurst_function:
   steps: 80
   paths: [1, 5]
@@ -25,5 +32,7 @@ models:
   dbpt_calibrated: *few_steps_on_both
 
 datasets:
+  co2: false
+  sunspots: false
   wti: false
   sp500_volatility: false

@@ -7,10 +7,10 @@ import sys
 from collections.abc import Iterator, Sequence
 from importlib import metadata
 
-from noisefit.cli import hurst, inspect, run, simulate
+from noisefit.cli import fill, hurst, inspect, run, simulate
 from noisefit.errors import InputError
 
-COMMANDS = (inspect, hurst, simulate, run)
+COMMANDS = (inspect, hurst, fill, simulate, run)
 BAD_INPUT, INTERRUPTED = 2, 130
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 from arch.data import nasdaq, sp500, vix, wti
-from statsmodels.datasets import nile, sunspots
+from statsmodels.datasets import co2, nile, sunspots
 
 
 def _log_range_volatility() -> pd.Series:
@@ -26,5 +26,6 @@ PACKAGED_SERIES: dict[str, Callable[[], pd.Series]] = {
     "wti": lambda: wti.load()["DCOILWTICO"].dropna(),
     "sp500_volatility": _log_range_volatility,
     "nile": lambda: _yearly(nile.load_pandas().data),
+    "co2": lambda: co2.load_pandas().data["co2"],
     "sunspots": lambda: _yearly(sunspots.load_pandas().data),
 }

@@ -9,13 +9,12 @@ from scipy import stats
 
 from noisefit.arrays import Integers
 from noisefit.progress import progress
-from noisefit.surrogates.base import Surrogate
+from noisefit.surrogates.base import Fit, Surrogate
 from noisefit.surrogates.models.linear import LinearInterpolation
 from noisefit.surrogates.observations import Observations
 
 FEWEST_POINTS = 10
-_HIDDEN_SHARE, _ENOUGH_STRETCHES, _MOST_ROUNDS = 0.15, 100, 5
-_LONG = 20_000  # seen points, beyond which one more fit is all that a check may cost
+_HIDDEN_SHARE, _ENOUGH_STRETCHES = 0.15, 100
 _PROBABILITIES = (0.025, 0.1, 0.9, 0.975)
 _PATHS = 400
 
@@ -41,6 +40,34 @@ class Check:
     simple_error: float
 
 
+def check_filling(fit: Fit, seed: int) -> dict[str, Check | None]:
+    """A check of "gaps", of a "forecast" or of both, as the series has them. None if too short."""
+    seen = fit.data.seen
+    ahead = not seen[-1]
+    checks = {}
+    if not ahead or not seen[: np.flatnonzero(seen)[-1]].all():
+        checks["gaps"] = check_gaps(fit.model, fit.data, seed)
+    if ahead:
+        checks["forecast"] = check_forecasts(fit.model, fit.data, seed)
+    return checks
+
+
+def describe_checks(checks: dict[str, Check | None]) -> Iterator[str]:
+    for name, check in checks.items():
+        if check is None:
+            yield f"There is no check of the {name}: it needs {FEWEST_POINTS} observed values."
+            continue
+        rule = "straight lines" if name == "gaps" else "the last value"
+        yield (
+            f"{name.capitalize()}: of {check.points:,} values, hidden up to {check.longest:,} in a "
+            f"row, the 95% intervals held {check.cover95:.0%} (plausibly {check.low95:.0%} to "
+            f"{check.high95:.0%}) and the 80% intervals {check.cover80:.0%}. The mean absolute "
+            f"error was {check.error:.3g}, against {check.simple_error:.3g} for {rule}."
+        )
+        if check.high95 < 0.95:
+            yield "That is too few: on this series, take the intervals as too narrow."
+
+
 def check_gaps(model: Surrogate, data: Observations, seed: int) -> Check | None:
     """Hides stretches as long as the series' own gaps, or single points if it has none."""
     rng, seen = np.random.default_rng(seed), np.flatnonzero(data.seen)
@@ -58,27 +85,30 @@ def check_gaps(model: Surrogate, data: Observations, seed: int) -> Check | None:
 
 
 def check_forecasts(model: Surrogate, data: Observations, seed: int) -> Check | None:
-    """Forecasts as many rows as follow the last value, from earlier origins and their past alone."""
+    """Forecasts as many rows as follow the last value, from earlier origins."""
     seen = np.flatnonzero(data.seen)
     if len(seen) < FEWEST_POINTS:
         return None
     horizon = int(np.clip(data.seen.size - 1 - seen[-1], 1, len(seen) // 4))
-    count = min(1 if len(seen) > _LONG else _MOST_ROUNDS, len(seen) // 2 // horizon)
+    count = min(_most_rounds(seen), len(seen) // 2 // horizon)
     origins = len(seen) - horizon * np.arange(1, count + 1)
     rounds = [(_without(data.seen, [seen[at:]]), [seen[at : at + horizon]]) for at in origins]
     return _checked(model, data, rounds, np.random.default_rng(seed))
 
 
+def _most_rounds(seen: Integers) -> int:
+    """Each round is a new fit, so that nothing hidden has shaped the model."""
+    return 5 if len(seen) <= 1000 else 3 if len(seen) <= 20_000 else 1
+
+
 def _rounds_of_stretches(
     seen: Integers, lengths: Integers, rng: np.random.Generator
 ) -> Iterator[Stretches]:
-    """Stretches tile the series, and each round hides every few of them, so none is hidden twice."""
+    """Stretches tile the series. Each round hides every few of them, and none twice."""
     cuts = 1 + np.cumsum(np.r_[0, rng.choice(lengths, len(seen))])
     tiles = np.split(seen, cuts[cuts < len(seen)])[1:-1]
     stride, hidden = max(round(1 / _HIDDEN_SHARE), len(tiles) // (10 * _ENOUGH_STRETCHES)), 0
-    for offset in rng.permutation(min(stride, len(tiles)))[
-        : 1 if len(seen) > _LONG else _MOST_ROUNDS
-    ]:
+    for offset in rng.permutation(min(stride, len(tiles)))[: _most_rounds(seen)]:
         yield tiles[offset::stride]
         if (hidden := hidden + len(tiles[offset::stride])) >= _ENOUGH_STRETCHES:
             return

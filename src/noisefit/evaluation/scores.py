@@ -40,6 +40,19 @@ def covered(samples: Floats, truth: Floats, level: float) -> NDArray[np.bool_]:
     return (low - slack <= truth) & (truth <= high + slack)
 
 
+def covered_share(samples: Floats, truth: Floats, level: float) -> Floats:
+    """Like `covered`, but a truth that ties with samples counts by the share of the tie inside.
+
+    No interval on few-valued data can hold exactly `level`. This averages to it all the same if
+    the samples are calibrated, because it spreads each tie evenly over its ranks.
+    """
+    ties = np.abs(samples - truth) <= 1e-12 * np.ptp(truth)
+    first = np.sum((samples < truth) & ~ties, axis=0) / (len(samples) + 1)
+    width = (ties.sum(axis=0) + 1) / (len(samples) + 1)
+    inside = np.minimum(first + width, (1 + level) / 2) - np.maximum(first, (1 - level) / 2)
+    return np.maximum(inside, 0) / width
+
+
 def histogram_nll(samples: Floats, truth: Floats, width: float, origin: float = 0.0) -> Floats:
     """Minus the log of the share of samples in the truth's bin. Add log(width) for a density.
 

@@ -55,22 +55,26 @@ SYNTHETIC: dict[str, Callable[[int, np.random.Generator], Floats]] = {
 
 
 def problems(
-    real: Mapping[str, list[pd.Series]],
+    series: list[pd.Series],
+    kinds: list[str],
     synthetic: bool,
     points: int,
     repeats: Mapping[str, int],
     seed: int,
 ) -> Iterator[Problem]:
-    """`real` maps kinds to series, which take turns to give a window of `points` values.
+    """The `series` that share one of the `kinds` take turns to give a window of `points` values.
 
     Under "sparse" a random tenth is seen. Under "outages" all is seen but four stretches.
     """
-    usable = {kind: list(_usable(series)) for kind, series in real.items()}
-    kinds = [*(SYNTHETIC if synthetic else ()), *(kind for kind in usable if usable[kind])]
-    for protocol, count in repeats.items():
+    usable: dict[str, list[Observations]] = {}
+    for kind, data in zip(kinds, map(_usable, series), strict=True):
+        if data is not None:
+            usable.setdefault(kind, []).append(data)
+    every_kind = [*(SYNTHETIC if synthetic else ()), *usable]
+    for protocol in ("sparse", "outages"):
         # A tenth of the points cannot show a season.
-        for kind in (k for k in kinds if (protocol, k) != ("sparse", "seasonal")):
-            for repeat in range(count):
+        for kind in (k for k in every_kind if (protocol, k) != ("sparse", "seasonal")):
+            for repeat in range(repeats[protocol]):
                 rng = np.random.default_rng(derive_seed(seed, protocol, kind, repeat))
                 if kind in usable:
                     truth = _window(usable[kind][repeat % len(usable[kind])], points, rng)
@@ -80,14 +84,12 @@ def problems(
                     yield Problem(protocol, kind, repeat, truth, _seen(protocol, truth, rng))
 
 
-def _usable(several: list[pd.Series]) -> Iterator[Observations]:
-    for series in several:
-        try:
-            data = Timeline.of(series.dropna(), has_times(series.index)).data
-        except InputError:
-            continue
-        if data.seen.size >= _FEWEST_POINTS:
-            yield data
+def _usable(series: pd.Series) -> Observations | None:
+    try:
+        data = Timeline.of(series.dropna(), has_times(series.index)).data
+    except InputError:
+        return None
+    return data if data.seen.size >= _FEWEST_POINTS else None
 
 
 def _window(data: Observations, points: int, rng: np.random.Generator) -> Observations:

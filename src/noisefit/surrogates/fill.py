@@ -14,6 +14,8 @@ from noisefit.data.absent_rows import Step, with_absent_rows
 from noisefit.data.spacing import SPACINGS, as_series
 from noisefit.errors import InputError
 from noisefit.surrogates.base import Fit, Surrogate
+from noisefit.surrogates.description import describe_fit
+from noisefit.surrogates.marginals import of_samples
 from noisefit.surrogates.registry import make_model
 from noisefit.surrogates.timeline import Timeline, has_times
 
@@ -30,25 +32,31 @@ class FilledSeries:
     fit: Fit = field(repr=False)
     notes: tuple[str, ...]
     _timeline: Timeline = field(repr=False)
+    _limits: tuple[float, float] = field(repr=False)
     _summary_seed: int = field(repr=False)
     _rng: np.random.Generator = field(repr=False)
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """For each row: `mean`, `sd`, a 95% interval `low` to `high`, and whether it was `filled`."""
+        """For each row: `mean`, `sd`, the 95% interval `low` to `high`, and a flag `filled`."""
         return self.summary(0.95)
 
     def summary(self, level: float) -> pd.DataFrame:
         """The table, with a central interval of another level."""
         if not 0 < level < 1:
             raise InputError(f"`level` must lie between 0 and 1, not {level!r}.")
-        paths = int(np.clip(_VALUES_FOR_SUMMARY // self.fit.data.seen.size, 200, 4000))
-        found = self.fit.marginals([(1 - level) / 2, (1 + level) / 2], paths, self._summary_seed)
-        mean, sd, (low, high) = (part[..., self._timeline.points, 0] for part in found)
-        if (scatter := self._timeline.scatter).any():
-            reach = ndtri((1 + level) / 2) * scatter
-            low, high = mean - np.hypot(mean - low, reach), mean + np.hypot(high - mean, reach)
-            sd = np.hypot(sd, scatter)
+        paths = int(np.clip(_VALUES_FOR_SUMMARY // len(self.series), 200, 4000))
+        ends = np.array([1 - level, 1 + level]) / 2
+        if np.isfinite(self._limits).any():
+            mean, sd, (low, high) = of_samples(self.sample(paths, self._summary_seed), ends)
+            sd = np.where(self.series.isna(), sd, 0)
+        else:
+            found = self.fit.marginals(list(ends), paths, self._summary_seed)
+            mean, sd, (low, high) = (part[..., self._timeline.points, 0] for part in found)
+            if (scatter := self._timeline.scatter).any():
+                reach = ndtri(ends[1]) * scatter
+                low, high = mean - np.hypot(mean - low, reach), mean + np.hypot(high - mean, reach)
+                sd = np.hypot(sd, scatter)
         mean, low, high = (self._with_observed(part) for part in (mean, low, high))
         columns = {"mean": mean, "sd": sd, "low": low, "high": high}
         return pd.DataFrame(columns | {"filled": self.series.isna().to_numpy()}, self.series.index)
@@ -60,7 +68,7 @@ class FilledSeries:
         paths = self.fit.sample(n, rng)[:, self._timeline.points, 0]
         noisy = np.flatnonzero(self._timeline.scatter)
         paths[:, noisy] += self._timeline.scatter[noisy] * rng.standard_normal((n, len(noisy)))
-        return self._with_observed(paths)
+        return self._with_observed(paths.clip(*self._limits, out=paths))
 
     def _with_observed(self, values: Floats) -> Floats:
         np.copyto(values, self.series.to_numpy(), where=self.series.notna().to_numpy())
@@ -75,6 +83,8 @@ def fill_gaps(
     step: Step | None = None,
     ahead: int = 0,
     spacing: str = "time",
+    minimum: float = -np.inf,
+    maximum: float = np.inf,
 ) -> FilledSeries:
     """Fill the missing values of a series, and say how uncertain each is.
 
@@ -95,6 +105,9 @@ def fill_gaps(
         Adds this many rows after the last, at `step` or else at the usual spacing.
     spacing
         "rows" takes the rows as evenly spaced, whatever their times.
+    minimum, maximum
+        Limits that no value can pass, such as 0 for a count. Paths are clipped to them, and the
+        table then summarises paths.
 
     Returns
     -------
@@ -110,10 +123,6 @@ def fill_gaps(
     one_of("spacing", spacing, SPACINGS)
     surrogate = model if isinstance(model, Surrogate) else make_model(str(model))
     rows = as_series(series).rename(getattr(series, "name", None))
-    if isinstance(series, pd.Series) and step is None and ahead == 0:
-        labels = series.index
-    else:
-        labels = None
     adding = whole_number("ahead", ahead, least=0) > 0 or step is not None
     timed = (adding or spacing == "time") and has_times(rows.index)
     if adding:
@@ -122,7 +131,17 @@ def fill_gaps(
         rows = with_absent_rows(rows, step, ahead)
     timeline = Timeline.of(rows, by_time=timed and spacing == "time")
 
-    notes = []
+    if not minimum <= rows.min() <= rows.max() <= maximum:
+        raise InputError(
+            f"The values run from {rows.min():g} to {rows.max():g}, which `minimum` and `maximum` "
+            "must allow."
+        )
+    fitting, summarising, sampling = np.random.default_rng(seed).integers(2**63, size=3)
+    fit = surrogate.fit(timeline.data, int(fitting))
+
+    notes = describe_fit(
+        fit, in_seconds=timed and spacing == "time" and rows.index.dtype.kind in "mM"
+    )
     if spacing == "time" and not timed:
         notes.append("The index holds no times, so the rows were taken as evenly spaced.")
     if repeats := len(rows) - timeline.data.seen.size:
@@ -131,12 +150,12 @@ def fill_gaps(
         notes.append("All observed values are equal, so they show no spread to give intervals.")
     if not surrogate.gives_spread:
         notes.append("This model gives no intervals: low and high are the mean.")
-    fitting, summarising, sampling = np.random.default_rng(seed).integers(2**63, size=3)
     return FilledSeries(
-        rows if labels is None else rows.set_axis(labels),
-        surrogate.fit(timeline.data, int(fitting)),
+        rows.set_axis(series.index) if isinstance(series, pd.Series) and not adding else rows,
+        fit,
         tuple(notes),
         timeline,
+        (minimum, maximum),
         int(summarising),
         np.random.default_rng(sampling),
     )

@@ -49,5 +49,6 @@ def load_fit(path: str | Path, model: Surrogate) -> Fit:
 
 
 def _described(model: Surrogate) -> str:
-    settings = json.dumps(dataclasses.asdict(model), sort_keys=True, default=repr)
-    return f"{type(model).__name__} {settings}"
+    """Fields that are not compared, such as a device, do not tell one model from another."""
+    settings = {f.name: getattr(model, f.name) for f in dataclasses.fields(model) if f.compare}
+    return f"{type(model).__name__} {json.dumps(settings, sort_keys=True, default=repr)}"

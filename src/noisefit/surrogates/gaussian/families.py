@@ -52,7 +52,7 @@ class Family:
         if self.name != "layered":
             return KERNELS[self.name](lags / length)
         rough, smooth = matern12(lags / length), matern32(lags / self._length(z[1]))
-        return rough + np.exp(3 * z[2]) * smooth
+        return rough + np.exp(3 * z[2] - 4) * rough[:, :1] / smooth[:, :1].clip(1e-14) * smooth
 
     def _length(self, z: Floats) -> Floats:
         """Log-uniform, from a third of a spacing to four spans."""
@@ -60,9 +60,8 @@ class Family:
 
     def _cycle(self, z: Floats, lags: Floats, period: float) -> tuple[Floats, Floats]:
         # The period may stray by a fraction of what the span can resolve.
-        turns = lags / (
-            period * np.exp(0.03 * period / self.span * np.sinh(1.5 * z[0]).clip(-30, 30))
-        )
+        stray = 0.03 * period / self.span * np.sinh(1.5 * z[0]).clip(-30, 30)
+        turns = lags / (period * np.exp(stray))
         sharpness, lasts = np.exp(1.5 * z[1] + 0.5), np.exp(2.5 * z[2] + 4.5)
         cycle = -np.expm1(-sharpness * np.sin(np.pi * turns) ** 2 - turns / lasts)
         return np.exp(3 * z[3] + 1), cycle

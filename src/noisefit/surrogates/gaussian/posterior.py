@@ -20,7 +20,7 @@ _FROM_PRIOR, _AROUND_MODE = 64, 32
 _WIDENING = 1.2
 _MOST_STEPS, _SETTLED, _NUDGE = 25, 0.05, 1e-3
 _STEP_SIZES = np.array([0.1, 0.4, 1.0, 2.0])
-_PILOT_POINTS, _FINAL_POINTS = 512, 4096
+_PILOT_POINTS, _FINAL_POINTS, _FINAL_SEASONAL_POINTS = 512, 8192, 2048
 _CONTENDING = 10.0  # log evidence behind the leader at which the pilot drops a family
 
 
@@ -56,7 +56,8 @@ def posterior_samples(
     if not exact and len(times) > _PILOT_POINTS:
         leader = max(sample.log_evidence + _look_cost(sample.family) for sample in samples)
         close = [s for s in samples if s.log_evidence + _look_cost(s.family) > leader - _CONTENDING]
-        using = likelihoods([sample.family for sample in close], _FINAL_POINTS)
+        points = _FINAL_SEASONAL_POINTS if any(s.family.periods for s in close) else _FINAL_POINTS
+        using = likelihoods([sample.family for sample in close], points)
         samples = [_sample(s.family, using[s.family.periods], s.mode) for s in close]
     best = max(samples, key=lambda sample: sample.log_evidence)
     return samples, using[best.family.periods]

@@ -12,13 +12,8 @@ from noisefit.surrogates.gaussian.families import Family
 from noisefit.surrogates.gaussian.lags import Lags
 
 BLOCK = 32
-_NEAREST, _FAR = 24, 8
+_NEAREST, _FAR, _TURNS = 20, 8, 2
 _BATCH = 300_000  # matrix entries at a time, which stay in the processor's cache
-
-
-def cycles_for(periods: tuple[float, ...]) -> int:
-    """How many turns of each period a block looks back."""
-    return 3 if len(periods) == 1 else 2
 
 
 def spread_blocks(points: int, wanted: int) -> Integers:
@@ -34,7 +29,7 @@ class Likelihood:
     def __init__(
         self, times: Floats, values: Floats, periods: tuple[float, ...], starts: Integers | None
     ) -> None:
-        size = BLOCK + _NEAREST + _FAR + (BLOCK + 2) * len(periods) * cycles_for(periods)
+        size = BLOCK + _NEAREST + _FAR + (BLOCK + 2) * len(periods) * _TURNS
         if starts is None or len(times) <= size:
             rows = np.arange(len(times))[None]
             counted = rows >= 0 if starts is None else np.isin(rows // BLOCK * BLOCK, starts)
@@ -64,7 +59,7 @@ def _row(times: Floats, start: int, size: int, periods: tuple[float, ...]) -> In
     wanted = [np.arange(start - _NEAREST, stop), start - _NEAREST * 2 ** np.arange(1, _FAR + 1)]
     for period in periods:
         stride = period * max(1, np.ceil((times[stop - 1] - times[start]) / period))
-        for turn in range(1, cycles_for(periods) + 1):
+        for turn in range(1, _TURNS + 1):
             first = np.searchsorted(times, times[start] - turn * stride) - 1
             wanted.append(np.arange(first, first + BLOCK + 2) if first >= 0 else wanted[0])
     chosen = np.unique(np.concatenate(wanted))

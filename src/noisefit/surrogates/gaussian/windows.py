@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from noisefit.arrays import Floats, Integers
-from noisefit.surrogates.gaussian.vecchia import cycles_for
 from noisefit.surrogates.series_model import Channel
 
 _PLAIN, _SEASONAL = (96, 64), (32, 40)  # rows in a window, and seen points on each side of it
@@ -39,7 +38,7 @@ def windows(channel: Channel, periods: tuple[float, ...], exact: bool) -> Iterat
         at = hidden_times[own]
         for period in periods:
             stride = period * max(1, np.ceil((at[-1] - at[0]) / period))
-            turns = np.arange(cycles_for(periods))
+            turns = np.arange(3 if len(periods) == 1 else 2)
             if left > 0:
                 clear = max(1, np.ceil((at[0] - seen_times[left - 1]) / period))
                 seen.append(_around(seen_times, at, -clear * period - turns * stride))

@@ -1,0 +1,118 @@
+"""The work of `noisefit fill`, and its answer in words, JSON and files."""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from noisefit.checks import whole_number
+from noisefit.cli.options import read_input
+from noisefit.cli.output import output_paths, print_json, print_section
+from noisefit.data.absent_rows import absent_counts, usual_stride
+from noisefit.data.stored import save_json, save_table
+from noisefit.errors import InputError
+from noisefit.evaluation.held_out import check_filling, describe_checks
+from noisefit.surrogates.fill import FilledSeries, fill_gaps, refuse_too_many_paths
+
+_FILES = ("fill.csv", "fill.json", "fill.png")
+_SAMPLES_FILE = "fill_samples.csv"
+_SETTINGS = ("model", "step", "ahead", "spacing", "minimum", "maximum")
+_PRINTED_ROWS = 12
+
+
+def answer(options: argparse.Namespace) -> None:
+    seed = whole_number("seed", options.seed, least=0)
+    if whole_number("samples", options.samples, least=0) and not options.out:
+        raise InputError("`samples` writes a file, so it needs `out`.")
+    names = [*_FILES, _SAMPLES_FILE] if options.samples else _FILES
+    paths = output_paths(options.out, names, options.file) if options.out else {}
+    reading = read_input(options)
+    refuse_too_many_paths(options.samples, len(reading.series))
+    settings = {name: getattr(options, name) for name in _SETTINGS}
+    filled = fill_gaps(reading.series, seed=seed, **settings)
+    refuse_too_many_paths(options.samples, len(filled.series))
+    table = filled.table.rename_axis("time").reset_index()
+    checks = {} if options.no_check else check_filling(filled.fit, seed)
+    added = len(table) - len(reading.series)
+    result = {
+        "model": options.model,
+        "seed": seed,
+        "rows": len(table),
+        "filled": int(table["filled"].sum()),
+        "empty": int(reading.series.isna().sum()),
+        "absent": added - options.ahead,
+        "ahead": options.ahead,
+        "held_out": {name: check and asdict(check) for name, check in checks.items()},
+        "notes": [*filled.notes, *([] if options.step else _about_absent_rows(reading.series))],
+        "file": reading.summary(),
+    }
+    if paths:
+        _write(paths, result, filled, table, options.samples)
+
+    if options.json:
+        print_json(result | {"table": _with_plain_times(table).to_dict("records")})
+        return
+    print_section("How the file was read", reading.describe())
+    print_section("Filled", [_counts(result), *result["notes"]])
+    print_section("Filled rows, with 95% intervals", _rows(table, bool(paths)), wrap=False)
+    print_section("Check on held-out values of this series", describe_checks(checks))
+    print_section("Written", map(str, paths.values()))
+
+
+def _about_absent_rows(series: pd.Series) -> Iterator[str]:
+    times = series.index.unique().sort_values()
+    stride = usual_stride(times)
+    if absent := int(absent_counts(times, stride).sum()):
+        yield (
+            f"At the usual step of {stride}, absent rows number {absent:,}. To fill them too, give "
+            "--step auto."
+        )
+
+
+def _counts(result: dict[str, Any]) -> str:
+    if not result["filled"]:
+        return "No cell is empty, so nothing was filled."
+    return (
+        f"{result['filled']:,} of {result['rows']:,} rows, by {result['model']}: "
+        f"{result['empty']:,} empty, {result['absent']:,} absent and {result['ahead']:,} ahead."
+    )
+
+
+def _rows(table: pd.DataFrame, written: bool) -> Iterator[str]:
+    rows = table[table["filled"]]
+    shown = _with_plain_times(rows.head(_PRINTED_ROWS))
+    width = max((len(str(time)) for time in shown["time"]), default=0)
+    for row in shown.itertuples():
+        # Enough digits to tell the ends of a narrow interval apart.
+        digits = 4 if row.sd == 0 else min(max(4, len(f"{abs(row.mean) / row.sd:.0f}") + 2), 12)
+        mean, low, high = (f"{value:.{digits}g}" for value in (row.mean, row.low, row.high))
+        yield f"{row.time!s:<{width}}  {mean}  ({low} to {high})"
+    if more := len(rows) - len(shown):
+        yield f"... and {more:,} more." + ("" if written else " To write them all, give --out DIR.")
+
+
+def _with_plain_times(table: pd.DataFrame) -> pd.DataFrame:
+    numeric = pd.api.types.is_numeric_dtype(table["time"])
+    return table if numeric else table.astype({"time": str})
+
+
+def _write(
+    paths: dict[str, Path],
+    result: dict[str, Any],
+    filled: FilledSeries,
+    table: pd.DataFrame,
+    samples: int,
+) -> None:
+    from noisefit.reporting.figures.filled_series import draw
+    from noisefit.reporting.style import house_style, save_figure
+
+    save_table(table, paths["fill.csv"])
+    if samples:
+        drawn = pd.DataFrame(filled.sample(samples).T, columns=range(1, samples + 1))
+        save_table(table[["time"]].join(drawn.add_prefix("path_")), paths[_SAMPLES_FILE])
+    with house_style():
+        save_figure(draw(table, str(filled.series.name or "")), paths["fill.png"])
+    save_json(result, paths["fill.json"])

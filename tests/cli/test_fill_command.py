@@ -1,0 +1,65 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from noisefit.cli.main import main
+
+
+@pytest.fixture
+def sensor(tmp_path):
+    times = pd.date_range("2024-05-13", periods=40, freq="5min", name="time")
+    series = pd.Series(np.random.default_rng(0).normal(size=40).cumsum(), times, name="flow")
+    series.iloc[5] = np.nan
+    series.drop(times[20:23]).round(3).to_csv(tmp_path / "sensor.csv")
+    return str(tmp_path / "sensor.csv")
+
+
+def test_empty_absent_and_future_rows_are_filled_and_written(sensor, tmp_path, capsys):
+    options = ["--step", "5min", "--ahead", "2", "--samples", "3", "--json"]
+    assert main(["fill", sensor, *options, "--out", str(tmp_path / "out")]) == 0
+    answer = json.loads(capsys.readouterr().out)
+    assert [answer[key] for key in ("rows", "empty", "absent", "ahead")] == [42, 1, 3, 2]
+    assert set(answer["held_out"]) == {"gaps", "forecast"}
+    table, paths = (pd.read_csv(tmp_path / "out" / f) for f in ("fill.csv", "fill_samples.csv"))
+    pd.testing.assert_frame_equal(table, pd.DataFrame(answer["table"]))
+    assert list(table.index[table["filled"]]) == [5, 20, 21, 22, 40, 41]
+    observed = pd.read_csv(sensor)["flow"].dropna().tolist()
+    assert table["mean"][~table["filled"]].tolist() == observed
+    assert paths["path_3"][~table["filled"]].tolist() == observed
+    assert (tmp_path / "out" / "fill.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_words_name_absent_rows_and_the_held_out_coverage(sensor, capsys):
+    assert main(["fill", sensor, "--model", "bridge"]) == 0
+    text = capsys.readouterr().out
+    assert "1 of 37 rows, by bridge" in text
+    assert "usual step of 5min, absent rows number 3" in text
+    assert "the 95% intervals held" in text
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--step", "5"], "--step must be a length of time"),
+        (["--samples", "2"], "needs --out"),
+        (["--model", "best"], "--model must be one of"),
+        (["--seed", "-1"], "--seed must be"),
+        (["--samples", "100000000", "--out", "unwritten"], "Draw at most"),
+    ],
+)
+def test_bad_options_get_one_plain_message(sensor, capsys, options, message):
+    assert main(["fill", sensor, *options]) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_the_default_imports_no_neural_library(sensor):
+    code = (
+        "import sys; from noisefit.cli.main import main; "
+        "assert main(['fill', sys.argv[1], '--no-check']) == 0; "
+        "assert not {'torch', 'jax', 'sklearn'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code, sensor], check=True, capture_output=True)

@@ -1,0 +1,43 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from noisefit.evaluation import scores
+
+
+def test_crps_is_unbiased_for_few_samples_at_any_level():
+    samples = 1e12 + np.random.default_rng(0).normal(size=(5, 40_000))
+    at_centre = (np.sqrt(2) - 1) / np.sqrt(np.pi)
+    assert scores.crps(samples, np.full(40_000, 1e12)).mean() == pytest.approx(at_centre, rel=0.02)
+    assert scores.crps(np.full((1, 1), 3.0), np.ones(1)) == 2
+
+
+def test_coverage_is_nominal_for_calibrated_samples_even_if_they_are_binary():
+    draws = np.random.default_rng(1).normal(size=(40, 20_000))
+    assert scores.covered(draws[1:], draws[0], 0.8).mean() == pytest.approx(0.8, abs=0.01)
+    binary = (draws > 0.5).astype(float)
+    assert scores.covered(binary[1:], binary[0], 0.8).mean() > 0.95
+    assert scores.covered_share(binary[1:], binary[0], 0.8).mean() == pytest.approx(0.8, abs=0.01)
+    assert scores.covered_share(draws[1:] / 2, draws[0], 0.8).mean() < 0.55
+
+
+def test_histogram_nll_counts_the_bin_of_the_truth():
+    samples = np.array([[0.1, 0.1], [0.4, 0.2], [0.6, 0.3], [0.9, 0.4]])
+    found = scores.histogram_nll(samples, np.array([0.7, 0.7]), width=0.5)
+    np.testing.assert_allclose(found, [np.log(2), -np.log(1e-12)])
+
+
+def test_paired_intervals_match_the_t_test_and_cover_a_ratio():
+    rng = np.random.default_rng(2)
+    shared = rng.gamma(4, size=(400, 40))
+    first, second = (factor * shared * rng.gamma(9, 1 / 9, shared.shape) for factor in (0.8, 1))
+    expected = stats.ttest_rel(first[0], second[0]).confidence_interval()
+    assert scores.paired_difference(first[0], second[0])[1:] == pytest.approx(tuple(expected))
+    held = [low < 0.8 < high for _, low, high in map(scores.paired_ratio, first, second)]
+    assert np.mean(held) == pytest.approx(0.95, abs=0.035)
+
+
+def test_ranks_are_averaged_over_scores():
+    table = pd.DataFrame({"a": [1, 2, 3], "b": [5, 1, 5]})
+    assert scores.average_ranks(table).tolist() == [1.75, 1.5, 2.75]

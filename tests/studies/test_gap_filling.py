@@ -1,0 +1,39 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from noisefit.studies.gap_filling import fill_own_series, score_model, summarise
+from noisefit.studies.gap_problems import problems
+from noisefit.surrogates.registry import make_model
+
+SIZES = {"points": 100, "repeats": {"sparse": 3, "outages": 2}, "seed": 0}
+LINE = pd.Series(np.arange(500.0) ** 2, np.arange(500) ** 2)
+
+
+def test_problems_hide_what_they_say_and_do_not_depend_on_other_series():
+    alone = list(problems([], [], True, **SIZES))
+    assert {(p.protocol, p.seen.sum()) for p in alone} == {("sparse", 10), ("outages", 80)}
+    more = [p for p in problems([LINE], ["prices"], True, **SIZES) if p.kind != "prices"]
+    for first, second in zip(alone, more, strict=True):
+        assert np.array_equal(first.truth.values, second.truth.values)
+
+
+def test_real_windows_keep_their_times_and_unusable_series_are_skipped():
+    posed = problems([LINE, LINE[:5], 0 * LINE], ["a", "b", "c"], False, **SIZES)
+    scores = score_model(make_model("linear"), posed, paths=2, seed=0)
+    assert set(scores["kind"]) == {"a"}
+    assert scores.query("protocol == 'outages'")["crps"].max() < 1e-12
+    assert scores["cover95"].isna().all()
+
+
+def test_the_pool_pairs_models_and_leaves_out_the_seasonal_kind():
+    scores = score_model(make_model("bridge"), problems([], [], True, **SIZES), paths=40, seed=0)
+    halved = scores.assign(model="kernel_average", crps=scores["crps"] / 2).iloc[::-1]
+    summary = summarise(pd.concat([halved, scores.assign(model="bridge")]).assign(group="shared"))
+    row = summary.set_index(["protocol", "kind", "model"]).loc["outages", "pooled", "bridge"]
+    assert row["trajectories"] == 8
+    assert row[["ratio_low", "ratio_high"]].tolist() == pytest.approx([0.5, 0.5])
+
+
+def test_a_series_that_cannot_be_filled_is_a_finding():
+    assert "2 or more" in fill_own_series(pd.Series([1, np.nan]), "time", 0).summary["refusal"]
