@@ -62,7 +62,8 @@ def test_an_empty_replicate_is_as_uncertain_as_replicates_are():
     series = pd.Series(np.repeat(WALK, 4) + rng.normal(0, 2, 120))
     series.iloc[50] = np.nan
     filled = fill_gaps(series, seed=0)
-    assert filled.table["sd"].iloc[50] == pytest.approx(2 * np.sqrt(4 / 3), rel=0.15)
+    within = series.groupby(level=0).var().mean()
+    assert filled.table["sd"].iloc[50] == pytest.approx(np.sqrt(within * 4 / 3), rel=0.02)
     assert filled.sample(2000)[:, 50].std() == pytest.approx(filled.table["sd"].iloc[50], rel=0.06)
 
 

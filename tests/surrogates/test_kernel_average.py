@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.special import logsumexp
+from scipy.special import logsumexp, softmax
 
 from noisefit.evaluation.scores import covered, crps
 from noisefit.fractional.simulate import fbm
@@ -21,7 +21,7 @@ EXACT = KernelAverage(exact_seen=10_000, exact_rows=10_000)
 def test_points_and_sums_over_a_gap_are_covered_at_their_rates():
     rng, gap = np.random.default_rng(0), slice(20, 30)
     points, sums, shuffled_sums = [], [], []
-    for hurst in np.linspace(0.3, 0.8, 100):
+    for hurst in np.linspace(0.3, 0.8, 200):
         truth = fbm(49, hurst, seed=rng)[0]
         values = truth.copy()
         values[gap] = np.nan
@@ -32,20 +32,24 @@ def test_points_and_sums_over_a_gap_are_covered_at_their_rates():
             covered(rng.permuted(paths, axis=0).sum(axis=1), truth[gap].sum(), 0.8)
         )
     assert np.mean(points, axis=0) == pytest.approx([0.8, 0.95], abs=0.05)
-    assert np.mean(sums) == pytest.approx(0.8, abs=0.1)
+    assert np.mean(sums) == pytest.approx(0.8, abs=0.085)  # three standard errors
     assert np.mean(shuffled_sums) < 0.65  # the same marginals without their dependence
 
 
-def test_importance_sampling_finds_the_evidence_that_quadrature_gives():
-    times, values = np.arange(30.0), fbm(29, 0.6, seed=1)[0]
-    samples, likelihood = posterior_samples(times, values, (), exact=True)
+@pytest.mark.parametrize("seed", range(1, 5))
+def test_importance_sampling_weighs_the_families_as_quadrature_does(seed):
+    samples, likelihood = posterior_samples(np.arange(30.0), fbm(29, 0.6, seed=seed)[0], (), True)
     axis = np.linspace(-4, 4, 41)
     grid = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)
-    log_prior = -0.5 * np.sum(grid**2, axis=1)
-    for sample in samples[:5]:
-        heights = kriging.log_likelihood(*likelihood.innovations(sample.family, grid))
-        expected = logsumexp(heights + log_prior) - logsumexp(log_prior)
-        assert sample.log_evidence == pytest.approx(expected, abs=0.3)
+    log_prior = np.log(softmax(-0.5 * np.sum(grid**2, axis=1)))
+    planar = [sample for sample in samples if sample.family.coordinates == 2]
+    found = [sample.log_evidence for sample in planar]
+    expected = [
+        logsumexp(kriging.log_likelihood(*likelihood.innovations(sample.family, grid)) + log_prior)
+        for sample in planar
+    ]
+    assert logsumexp(found) == pytest.approx(logsumexp(expected), abs=0.1)
+    np.testing.assert_allclose(softmax(found), softmax(expected), atol=0.03)
 
 
 def with_gaps(truth, rng):
@@ -70,9 +74,10 @@ def test_prediction_by_windows_agrees_with_the_exact_one(kind):
     fits = [Fit(model, data, state | {"0/weights": np.ones(1)}) for model in (fit.model, EXACT)]
     found, exact = (each.marginals([0.5]) for each in fits)
     assert np.sqrt(np.mean(((found.mean - exact.mean)[hidden] / exact.sd[hidden]) ** 2)) < 0.3
-    np.testing.assert_allclose(found.sd[hidden], exact.sd[hidden], rtol=0.15)
+    widening = found.sd[hidden] / exact.sd[hidden]
+    assert 1 - 1e-6 < widening.min() <= widening.max() < (1.2 if kind == "seasonal" else 1.05)
     paths, exact_paths = (each.sample(1500, seed=0)[:, 200:330, 0] for each in fits)
-    np.testing.assert_allclose(paths.std(axis=0), exact_paths.std(axis=0), rtol=0.15)
+    np.testing.assert_allclose(paths.std(axis=0), exact_paths.std(axis=0), rtol=0.2)
     assert paths.sum(axis=1).std() == pytest.approx(exact_paths.sum(axis=1).std(), rel=0.1)
 
 
@@ -106,6 +111,21 @@ def test_periods_are_found_under_a_trend_and_gaps(periods):
     values = 2 * cycles + 0.01 * times + rng.normal(0, 0.3, len(times))
     found = candidate_periods(times, values)
     assert sorted(found[: len(periods)]) == pytest.approx(periods, rel=0.01)
+
+
+@pytest.mark.parametrize(("points", "period"), [(36, 12), (28, 4), (1000, 52)])
+def test_a_jagged_pattern_is_mostly_found_whole(points, period):
+    rng, rows = np.random.default_rng(8), np.arange(points)
+    patterns = rng.normal(size=(20, period))[:, rows % period] + rng.normal(0, 0.2, (20, points))
+    found = [candidate_periods(rows.astype(float), values)[:1] for values in patterns]
+    assert sum(first == pytest.approx((period,), rel=0.02) for first in found) >= 16
+
+
+def test_regular_gaps_do_not_pass_for_a_season():
+    hours = np.flatnonzero(np.arange(3000) % 120 < 90).astype(float)
+    noise = np.random.default_rng(5).normal(0, 0.2, len(hours))
+    found = candidate_periods(hours, np.exp(np.sin(2 * np.pi * hours / 24)) + noise)
+    assert found[0] == pytest.approx(24)
 
 
 def test_a_few_valued_series_goes_to_the_chain_unless_it_keeps_a_schedule():

@@ -76,7 +76,7 @@ def usual_stride(times: pd.Index) -> Stride:
         days = usual / _DAY
         if days >= 27.5 and abs(days - 30.44 * round(days / 30.44)) < 3:
             return Stride(round(days / 30.44), "month")
-        if days == 1 and times[-1] - times[0] > 7 * _DAY and (times.dayofweek < 5).all():
+        if days == 1 and times[-1] - times[0] > 7 * _DAY and (times.day_of_week < 5).all():
             return Stride(1, "weekday")
     return Stride(usual)
 

@@ -1,13 +1,14 @@
 """Periods worth trying. The periodogram only proposes them, and the likelihood decides."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import fft, ndimage
 
 from noisefit.arrays import Floats
 
 _FEWEST_POINTS, _FEWEST_TURNS = 16, 1.9
 _MOST_BINS, _PADDING = 2**19, 8
-_PEAKS, _HARMONICS = 6, 12
+_PEAKS, _HARMONICS = 30, 12
 _HARMONIC_COST = 1.5  # a harmonic counts for a period if its log prominence exceeds this
 
 
@@ -18,28 +19,58 @@ def candidate_periods(times: Floats, values: Floats) -> tuple[float, ...]:
     steps = np.diff(times)
     step = max(np.quantile(steps, 0.25, method="lower"), 0.25, times[-1] / _MOST_BINS)
     bins = round(times[-1] / step) + 1
-    prominence = _prominence(np.interp(np.linspace(0, times[-1], bins), times, values))
-    # Noise alone exceeds this in a few series out of a hundred.
+    position = np.linspace(-1, 1, bins)
+    level = np.interp(position, 2 * times / times[-1] - 1, values)
+    level -= np.polyval(np.polyfit(position, level, 1), position)
+    density = np.histogram(times, bins, (-step / 2, times[-1] + step / 2))[0]
+    prominence, changes = _prominence(level), _mean_square_changes(level, density > 0)
+    # Noise alone exceeds this in about one series in seven.
     threshold = np.log(bins) + 4
-    periods = []
+    of_gaps = _prominence(density - density.mean()) > threshold
+    periods: list[float] = []
     while len(periods) < 2 and prominence.max() > threshold:
-        frequency = _fundamental(prominence, threshold)
-        in_bins = _PADDING * bins / frequency
+        in_bins = _PADDING * bins / _fundamental(prominence, threshold, of_gaps)
+        in_bins = _whole_pattern(in_bins, changes)
+        frequency = _PADDING * bins / in_bins
         if abs(in_bins - round(in_bins)) < 0.1 * in_bins**2 / bins:
             in_bins = round(in_bins)
-        periods.append(float(in_bins * times[-1] / (bins - 1)))
+        periods.append(in_bins)
         # A wandering cycle makes a broad peak, all of which is now explained.
         turns = np.arange(len(prominence)) / frequency
         near = np.abs(turns - turns.round()) < max(2 * _PADDING / frequency, 0.1)
         prominence[near & (turns.round() >= 1)] = 0
-    return tuple(periods)
+    return tuple(float(p * times[-1] / (bins - 1)) for p in periods or _repeating_lag(changes))
 
 
-def _prominence(values: Floats) -> Floats:
+def _mean_square_changes(level: Floats, seen: NDArray[np.bool_]) -> Floats:
+    """Over each lag, up to half the span. Interpolated values count for little."""
+    size, weights = len(level), np.where(seen, 1, 0.02)
+    ones, firsts, squares = (fft.rfft(weights * level**power, 2 * size) for power in range(3))
+    total = 2 * fft.irfft((squares * ones.conj()).real - np.abs(firsts) ** 2)
+    return total[: size // 2 + 1] / fft.irfft(np.abs(ones) ** 2)[: size // 2 + 1] + 1e-9
+
+
+def _whole_pattern(period: float, changes: Floats) -> float:
+    """A multiple of the period, if the series repeats far better after that."""
+    best = period
+    for multiple in period * np.arange(2, 7):
+        if round(multiple) < len(changes) and changes[round(multiple)] < 0.5 * changes[round(best)]:
+            best = multiple
+    return best
+
+
+def _repeating_lag(changes: Floats) -> list[float]:
+    """A jagged pattern seen only a few times has too many harmonics for any to stand out."""
+    lags = np.arange(1, len(changes))
+    dips = changes[1:] / (changes[1:].cumsum() / lags)
+    best = np.argmin(dips * np.sqrt(lags))
+    return [float(lags[best])] if dips[best] < 0.3 else []
+
+
+def _prominence(level: Floats) -> Floats:
     """The periodogram over its smooth background. Index k makes k / _PADDING turns in the span."""
-    size = len(values)
+    size = len(level)
     position = np.linspace(-1, 1, size)
-    level = values - np.polyval(np.polyfit(position, values, 1), position)
     taper = np.sin(np.pi / 2 * np.minimum(1, 4 * (1 + 1 / size - np.abs(position)))) ** 2
     power = np.abs(fft.rfft(level * taper, _PADDING * size)) ** 2
     first = int(_FEWEST_TURNS * _PADDING)
@@ -57,13 +88,16 @@ def _prominence(values: Floats) -> Floats:
     return prominence
 
 
-def _fundamental(prominence: Floats, threshold: float) -> float:
-    """Of the highest peaks and their fractions, the one whose harmonics explain the most."""
+def _fundamental(prominence: Floats, threshold: float, of_gaps: NDArray[np.bool_]) -> float:
+    """Of the highest peaks, the one whose harmonics explain the most."""
     crest = ndimage.maximum_filter1d(prominence, _PADDING + 1)
     peaks = np.flatnonzero((prominence == crest) & (prominence > threshold))
     peaks = peaks[np.argsort(-prominence[peaks], kind="stable")[:_PEAKS]]
-    candidates = np.ravel(peaks / np.arange(1, 8)[:, None])
-    candidates = candidates[candidates >= int(_FEWEST_TURNS * _PADDING)]
+    # A parabola through each peak and its neighbours places it between the frequencies tried.
+    below, top, above = np.log1p(prominence.take(peaks + np.arange(-1, 2)[:, None], mode="clip"))
+    summits = peaks + (above - below) / np.maximum(2 * (2 * top - above - below), 1e-9)
+    # Regular gaps echo a strong peak at multiples of their own frequency, which is no season.
+    candidates = np.r_[summits[0], summits[~of_gaps[peaks]]]
     harmonics = np.outer(candidates, np.arange(1, _HARMONICS + 1)).round().astype(int)
     heights = np.where(harmonics < len(crest), crest.take(harmonics, mode="clip"), 0)
     gains = np.cumsum(np.log1p(heights) - _HARMONIC_COST, axis=1)

@@ -28,6 +28,7 @@ def windows(channel: Channel, periods: tuple[float, ...], exact: bool) -> Iterat
         return
     rows, near = _SEASONAL if periods else _PLAIN
     gaps, seen_times, hidden_times = channel.gaps, channel.seen_times, channel.times[channel.hidden]
+    gap_rows = np.bincount(gaps)
     far, before = (near * _DOUBLING).astype(int), (_RECENT * _DOUBLING).astype(int)
     for own in np.split(hidden, np.flatnonzero(np.diff(channel.hidden // rows)) + 1):
         first, left, right = own[0], gaps[own[0]], gaps[own[-1]]
@@ -36,9 +37,10 @@ def windows(channel: Channel, periods: tuple[float, ...], exact: bool) -> Iterat
         # Beyond its own gap, a hidden point matters only where its seen neighbours are present.
         earlier = [recent[gaps[recent] > left - near], distant[gaps[distant] == left]]
         at = hidden_times[own]
+        # Deep in a gap the seasons are all there is to go by, so it takes twice as many.
+        turns = np.arange((4 - len(periods)) * (2 if gap_rows[gaps[own]].max() > rows else 1))
         for period in periods:
             stride = period * max(1, np.ceil((at[-1] - at[0]) / period))
-            turns = np.arange(3 if len(periods) == 1 else 2)
             if left > 0:
                 clear = max(1, np.ceil((at[0] - seen_times[left - 1]) / period))
                 seen.append(_around(seen_times, at, -clear * period - turns * stride))
