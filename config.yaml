@@ -22,6 +22,9 @@ studies:
   - estimators
   - hurst_function
   - roughness
+  - interpolation
+  - image_completion
+  - optimisation
   - gap_filling
 
 # A study's sizes stand under its name.

@@ -37,3 +37,23 @@ vecchia1988:
   full: >-
     Vecchia, A. V. (1988). Estimation and model identification for continuous spatial processes.
     Journal of the Royal Statistical Society B 50, 297–312.
+n2p:
+  short: Anonymous (N2P)
+  full: >-
+    Anonymous. Noise-to-process transformation: a weak-prior paradigm for single-trajectory
+    stochastic process modeling. Manuscript under review. We had its text, without figures or code.
+bartosh2025:
+  short: Bartosh et al. (2025)
+  full: >-
+    Bartosh, G., Vetrov, D. and Naesseth, C. A. (2025). SDE Matching: scalable and simulation-free
+    training of latent stochastic differential equations. ICML 2025.
+garnelo2018:
+  short: Garnelo et al. (2018)
+  full: >-
+    Garnelo, M., Rosenbaum, D., Maddison, C., Ramalho, T., Saxton, D., Shanahan, M., Teh, Y. W.,
+    Rezende, D. and Eslami, S. M. A. (2018). Conditional neural processes. ICML 2018, 1704–1713.
+wilson2016:
+  short: Wilson et al. (2016)
+  full: >-
+    Wilson, A. G., Hu, Z., Salakhutdinov, R. and Xing, E. P. (2016). Deep kernel learning.
+    AISTATS 2016, 370–378.

@@ -17,6 +17,23 @@ hurst_function:
   paths: [1, 5, 10, 20]
   repeats: 100
 
+interpolation:
+  paths: 10000
+
+image_completion:
+  # Five repeats of one image from each class.
+  grey: { images: 50, sweep: [200, 300, 400] }
+  colour: { images: 50, sweep: [125, 250] }
+  paths: 1000
+  steps_on_nines: 20000
+  not_swept: []
+
+optimisation:
+  evaluations: 35
+  repeats: 10
+  paths: 1000
+  leave_out: []
+
 models:
   dkl: &on_a_gpu_if_any { settings: { device: auto } }
   sde_matching: *on_a_gpu_if_any
@@ -52,6 +69,8 @@ datasets:
   amzn: { <<: *us_stock, ticker: AMZN, name: Amazon }
   googl: { <<: *us_stock, ticker: GOOGL, name: Alphabet }
   msft: { <<: *us_stock, ticker: MSFT, name: Microsoft }
+  digits: false
+  photos: false
   mnist:
     download: mnist
     name: MNIST

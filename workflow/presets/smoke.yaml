@@ -23,6 +23,28 @@ hurst_function:
   paths: [1, 5]
   repeats: 2
 
+interpolation:
+  points: 60
+  repeats: 2
+  paths: 40
+  share_a_job: &all_models
+    [kernel_average, gp, warped_gp, markov, linear, biharmonic, dkl, sde_matching, cnp,
+     dbpt_pointwise, dbpt, dbpt_calibrated]
+
+image_completion:
+  grey: { images: 2, sweep: [400] }
+  colour: { images: 2, sweep: [] }
+  longest_side: 12
+  paths: 20
+  steps_on_nines: 10
+  share_a_job: *all_models
+
+optimisation:
+  evaluations: 5
+  repeats: 2
+  paths: 20
+  share_a_job: *all_models
+
 models:
   dkl: &few_steps { settings: { steps: 5 } }
   sde_matching: *few_steps
@@ -36,3 +58,4 @@ datasets:
   sunspots: false
   wti: false
   sp500_volatility: false
+  photos: false

@@ -74,6 +74,28 @@ rule load_packaged_series:
         "../scripts/load_packaged_series.py"
 
 
+rule load_packaged_images:
+    output:
+        data=plan.images("{dataset}"),
+        about=plan.about("{dataset}"),
+    log:
+        plan.log("load_packaged_images.{dataset}"),
+    benchmark:
+        plan.benchmark("load_packaged_images.{dataset}")
+    wildcard_constraints:
+        dataset=ids_from("images", "package"),
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=15,
+    params:
+        job=plan.job("load_packaged_images", dataset=preparation),
+    script:
+        "../scripts/load_packaged_images.py"
+
+
 rule take_prices:
     input:
         unpack(download),

@@ -46,7 +46,8 @@ properties:
         studies: { type: array }
         # Where it comes from. A path wins over the rest.
         path: { type: string, minLength: 1 }
-        package: { enum: [sp500, nasdaq, vix, wti, sp500_volatility, nile, co2, sunspots] }
+        package:
+          enum: [sp500, nasdaq, vix, wti, sp500_volatility, nile, co2, sunspots, digits, photos]
         download: { enum: [mnist, fashion-mnist, cifar10] }
         mirror: { type: string }
         ticker: { type: string, pattern: "^[A-Za-z0-9.^=_-]+$" }

@@ -11,6 +11,7 @@ Dataset = dict[str, Any]
 
 SOURCES = ("path", "package", "ticker", "download")  # the first that is given wins
 READER_OPTIONS = ("column", "time", "encoding", "separator", "decimal", "date_order", "sheet")
+_IMAGE_PACKAGES = ("digits", "photos")
 _IMAGE_SUFFIXES = (".npz", ".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp")
 
 
@@ -84,7 +85,7 @@ def _resolved(key: str, dataset: Dataset) -> Dataset:
             raise InputError(f"The `{end}` of the data set '{key}' is no date: {error}.") from None
     if source_of(dataset) == "ticker" and not {"start", "end"} <= set(dataset):
         raise InputError(f"The data set '{key}' has a `ticker`, so it needs `start` and `end`.")
-    images = "download" in dataset
+    images = "download" in dataset or dataset.get("package") in _IMAGE_PACKAGES
     if "path" in dataset:
         path = local_path(dataset)
         if not path.exists():

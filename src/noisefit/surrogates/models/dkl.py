@@ -1,4 +1,4 @@
-"""Deep kernel learning (Wilson et al. 2016): a Gaussian process on features that a network learns."""
+"""Deep kernel learning (Wilson et al. 2016): a Gaussian process on learned features."""
 
 import math
 from dataclasses import dataclass

@@ -1,0 +1,50 @@
+"""Dividing a study's models and data sets among jobs."""
+
+from typing import Any
+
+from noisefit.pipeline.datasets import is_users_own
+from noisefit.pipeline.models import Model
+from noisefit.pipeline.plan import Plan
+
+SHARED = "_shared"  # no id starts with an underscore
+
+
+class ModelJobs:
+    """One job for each model and each group of data, under the wildcards `model` and `dataset`.
+
+    The preset's data form one group, and each of the user's data sets another, so that adding a
+    model or a data set reruns no other. Starting a job costs seconds, so the models in the study's
+    setting `share_a_job` run together. No result depends on this division.
+    """
+
+    def __init__(self, plan: Plan, study: str, datasets: list[str]) -> None:
+        settings = plan.config[study]
+        self._plan = plan
+        self.models = [m for m in plan.models_for(study) if m not in settings["leave_out"]]
+        # As pairs, because a job's settings do not keep the order of a mapping.
+        self.names = list(plan.model_names(self.models).items())
+        self.own = [key for key in datasets if is_users_own(plan.datasets[key])]
+        self.preset = [key for key in datasets if key not in self.own]
+        self.model_groups: dict[str, list[str]] = {SHARED: []}
+        for model in self.models:
+            group = SHARED if model in settings["share_a_job"] else model
+            self.model_groups.setdefault(group, []).append(model)
+
+    def models_of(self, wildcards: Any) -> dict[str, Model]:
+        return {key: self._plan.model(key) for key in self.model_groups[wildcards.model]}
+
+    def datasets_of(self, wildcards: Any) -> list[str]:
+        return self.preset if wildcards.dataset == SHARED else [wildcards.dataset]
+
+    def files(self, pattern: str, *groups: str) -> list[str]:
+        """The output `pattern` for every model, in these groups of data."""
+        return [
+            pattern.replace("{dataset}", group).replace("{model}", models)
+            for group in groups or [SHARED]
+            for models in self.model_groups
+        ]
+
+    @property
+    def caveat(self) -> str:
+        """Why this run can decide no claim, if it cannot."""
+        return "the smoke preset has toy sizes" if self._plan.config["preset"] == "smoke" else ""

@@ -1,0 +1,27 @@
+"""Mean regret against the number of evaluations."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from noisefit.reporting.methods import GREY
+from noisefit.reporting.model_looks import Names, model_style
+from noisefit.reporting.style import legend_below, panels
+
+
+def draw(curves: pd.DataFrame, names: Names) -> Figure:
+    figure, axes = panels(1, curves["dataset"].nunique(), 3.7)
+    for panel, (name, rows) in zip(axes.flat, curves.groupby("dataset", sort=False), strict=True):
+        random = rows[~rows["model"].isin(list(dict(names)))]
+        steps = random["evaluation"]
+        panel.fill_between(steps, random["low"], random["high"], color=GREY, alpha=0.15, lw=0)
+        panel.plot(steps, random["regret"], color=GREY, ls="--", label="Random search")
+        for index, (model, _) in enumerate(names):
+            if len(curve := rows[rows["model"] == model]):
+                look = model_style(model, names) | {"markevery": (index % 4, 4), "lw": 1}
+                panel.plot(curve["evaluation"], curve["regret"], **look)
+        panel.set(title=name, xlabel="Evaluations", ylim=(0, 1.05 * rows["regret"].max()))
+        panel.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes[0, 0].set_ylabel("Mean regret")
+    legend_below(figure)
+    return figure

@@ -1,0 +1,151 @@
+"""Every model on series of which a tenth is seen: DBPT's synthetic and finance tasks."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from noisefit.arrays import Floats
+from noisefit.errors import InputError
+from noisefit.evaluation.scores import average_ranks, histogram_nll
+from noisefit.seeds import derive_seed
+from noisefit.studies.gap_problems import SYNTHETIC
+from noisefit.studies.trials import Trial, hidden_scores, paths_of, summarise, timed_fits
+from noisefit.surrogates.base import Surrogate
+from noisefit.surrogates.observations import Observations
+from noisefit.surrogates.timeline import Timeline, has_times
+
+# With a space, which no data set's id has.
+SMOOTH, BINARY, PRICES = "synthetic GP", "synthetic Markov", "all prices"
+SYNTHETIC_POINTS, TWO_POINTS = 200, [10, 20]
+SEEN_SHARE, BIN_WIDTH, FEWEST_POINTS = 0.1, 0.02, 30
+SCORES = ["crps", "mse", "cover80", "cover95", "nll", "summed_nll", "summed_error"]
+BANDS = ["dataset", "model", "time", "truth", "seen", "mean", "low", "high", "path"]
+_PROCESSES = {SMOOTH: SYNTHETIC["smooth"], BINARY: SYNTHETIC["binary"]}
+
+
+class Interpolated(NamedTuple):
+    scores: pd.DataFrame
+    bands: pd.DataFrame
+    timing: pd.DataFrame
+
+
+def interpolate(
+    models: Mapping[str, Surrogate],
+    series: Mapping[str, pd.Series],
+    by_rows: Sequence[str],
+    synthetic: bool,
+    points: int,
+    repeats: int,
+    paths: int,
+    seed: int,
+) -> Interpolated:
+    """Scores of each repeat, and the bands of the first. What is refused gets a row that says why.
+
+    Series in `by_rows` are taken as evenly spaced, as trading days are.
+    """
+    models = {key: model for key, model in models.items() if 1 in model.dimensions}
+    scores: list[dict[str, Any]] = []
+    bands, timing = [], []
+    for dataset in [*(_PROCESSES if synthetic else ()), *series]:
+        for key, model in models.items():
+            names = {"dataset": dataset, "model": key}
+            try:
+                if dataset in _PROCESSES:
+                    trials = synthetic_trials(dataset, repeats, seed)
+                else:
+                    window = _window(series[dataset], points, dataset not in by_rows)
+                    trials = [_split(window, seed, dataset, repeat) for repeat in range(repeats)]
+                fits, seconds = timed_fits(model, trials)
+            except InputError as error:
+                scores.append(names | {"repeat": 0, "refusal": str(error)})
+                continue
+            timing.append((dataset, key, seconds))
+            for repeat, (fit, trial) in enumerate(zip(fits, trials, strict=True)):
+                samples = paths_of(fit, trial, paths)
+                scores.append(names | {"repeat": repeat} | series_scores(samples, trial))
+                if repeat == 0:
+                    bands.append(band_of(samples, trial).assign(**names))
+            if dataset in _PROCESSES:
+                trial = _two_point_trial(dataset, seed)
+                samples = paths_of(timed_fits(model, [trial])[0][0], trial, paths)
+                bands.append(band_of(samples, trial).assign(dataset=f"{dataset}, two", model=key))
+    return Interpolated(
+        pd.DataFrame(scores, columns=["dataset", "model", "repeat", *SCORES, "refusal"]),
+        pd.concat(bands)[BANDS] if bands else pd.DataFrame(columns=BANDS),
+        pd.DataFrame(timing, columns=["dataset", "model", "seconds"]),
+    )
+
+
+def synthetic_trials(dataset: str, repeats: int, seed: int) -> list[Trial]:
+    return [_split(_path(dataset, seed, k), seed, dataset, k) for k in range(repeats)]
+
+
+def series_scores(samples: Floats, trial: Trial) -> dict[str, float]:
+    """CRPS and MSE are in units of the truth's sd. The others scale the truth to [0, 1].
+
+    `nll` is per point, of the density. The summed scores are in the text's apparent units: over
+    all hidden points, and of a bin's mass. These scales serve scoring only: no model sees them.
+    """
+    hidden, least, spread = ~trial.data.seen, trial.truth.min(), np.ptp(trial.truth)
+    drawn, truth = (samples[:, hidden] - least) / spread, (trial.truth[hidden] - least) / spread
+    scores = hidden_scores(samples, trial, trial.truth.std())
+    scores["summed_error"] = float(((drawn.mean(axis=0) - truth) ** 2).sum())
+    if len(samples) > 1:
+        # Bins are centred on 0 and 1, so that rounding cannot split a two-valued series.
+        masses = histogram_nll(drawn, truth, BIN_WIDTH, origin=BIN_WIDTH / 2)
+        scores |= {"nll": masses.mean() + np.log(BIN_WIDTH), "summed_nll": masses.sum()}
+    return scores
+
+
+def band_of(samples: Floats, trial: Trial) -> pd.DataFrame:
+    """The mean, the 95% band and one path, with time as a share of the window."""
+    paths, times = samples[..., 0], trial.data.axes[0]
+    low, high = np.quantile(paths, [0.025, 0.975], axis=0, method="weibull")
+    known = {"truth": trial.truth[:, 0], "seen": trial.data.seen}
+    found = {"mean": paths.mean(axis=0), "low": low, "high": high, "path": paths[0]}
+    return pd.DataFrame({"time": (times - times[0]) / np.ptp(times), **known, **found})
+
+
+def summarise_series(scores: pd.DataFrame, prices: Sequence[str]) -> pd.DataFrame:
+    """With the `prices` also pooled. A repeat then stands for one split of each."""
+    pooled = scores[scores["dataset"].isin(prices)].assign(dataset=PRICES)
+    return summarise(pd.concat([scores, pooled]), SCORES)
+
+
+def finance_ranks(scores: pd.DataFrame, stocks: Sequence[str]) -> pd.DataFrame:
+    """The text's average rank, over the NLL and the MSE of each stock."""
+    chosen = scores[scores["dataset"].isin(stocks)]
+    means = chosen.groupby(["model", "dataset"])[["summed_nll", "summed_error"]].mean().unstack()
+    return average_ranks(means.dropna()).rename("rank").reset_index()
+
+
+def _path(dataset: str, seed: int, repeat: int) -> Observations:
+    rng = np.random.default_rng(derive_seed(seed, "interpolation", dataset, repeat, "path"))
+    return Observations.series(_PROCESSES[dataset](SYNTHETIC_POINTS, rng))
+
+
+def _window(series: pd.Series, points: int, by_time: bool) -> Observations:
+    if series.count() < FEWEST_POINTS:
+        raise InputError(f"This needs {FEWEST_POINTS} values, and the series has {series.count()}.")
+    whole = Timeline.of(series.dropna(), by_time and has_times(series.index)).data
+    window = Observations.series(whole.values[-points:], whole.axes[0][-points:])
+    if not np.ptp(window.values):
+        raise InputError(f"The last {len(window.values)} values are all the same.")
+    return window
+
+
+def _split(whole: Observations, seed: int, dataset: str, repeat: int) -> Trial:
+    seed, size = derive_seed(seed, "interpolation", dataset, repeat), whole.seen.size
+    seen = np.random.default_rng(seed).permutation(size) < round(SEEN_SHARE * size)
+    return Trial(whole.values, whole.only(seen), seed)
+
+
+def _two_point_trial(dataset: str, seed: int, repeat: int = 0) -> Trial:
+    """On the first path whose two seen values differ. Equal ones give every model a flat line."""
+    whole = _path(dataset, seed, repeat)
+    if not np.ptp(whole.values[TWO_POINTS]):
+        return _two_point_trial(dataset, seed, repeat + 1)
+    seen = np.isin(np.arange(SYNTHETIC_POINTS), TWO_POINTS)
+    return Trial(whole.values, whole.only(seen), derive_seed(seed, "two points", dataset))

@@ -1,0 +1,101 @@
+"""Every model as the surrogate in Bayesian optimisation of two functions with many minima."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from noisefit.arrays import Floats
+from noisefit.evaluation.optimisation import FIRST_POINTS, minimise
+from noisefit.evaluation.scores import mean_interval, paired_difference
+from noisefit.evaluation.verdicts import evidence_table
+from noisefit.seeds import derive_seed
+from noisefit.studies.trials import (
+    BASELINES,
+    ENCODERS,
+    by_repeat,
+    lead_over_baselines,
+    summarise,
+    too_few,
+)
+from noisefit.surrogates.base import Surrogate
+from noisefit.surrogates.observations import Observations
+
+CANDIDATES, TEXTS_EVALUATIONS = 200, 35
+RANDOM = "random search"  # with a space, which no model's id has
+RUNS = ["dataset", "model", "repeat", "evaluation", "x", "value", "regret"]
+
+
+def schwefel(x: Floats) -> Floats:
+    return 418.9829 - x * np.sin(np.sqrt(np.abs(x)))
+
+
+def rastrigin(x: Floats) -> Floats:
+    return 10 + x**2 - 10 * np.cos(2 * np.pi * x)
+
+
+OBJECTIVES = {"Schwefel": (schwefel, 500.0), "Rastrigin": (rastrigin, 5.12)}
+
+
+def optimise(
+    models: Mapping[str, Surrogate],
+    random_search: bool,
+    evaluations: int,
+    repeats: int,
+    paths: int,
+    seed: int,
+) -> pd.DataFrame:
+    """Each evaluation of each run. The regret is the best value so far less the grid's minimum.
+
+    A model with no spread expects no improvement, and is left out.
+    """
+    rows = []
+    searchers = {**models, **({RANDOM: None} if random_search else {})}
+    for name, (function, reach) in OBJECTIVES.items():
+        x = np.linspace(-reach, reach, CANDIDATES)
+        values = function(x).round(9)  # so that Rastrigin's two lowest candidates tie
+        objective = Observations.series(values, x)
+        seeds = [derive_seed(seed, "optimisation", name, repeat) for repeat in range(repeats)]
+        for key, model in searchers.items():
+            if model is None or (model.gives_spread and model.suits(objective)):
+                for repeat, run in enumerate(minimise(model, objective, evaluations, seeds, paths)):
+                    regret = np.minimum.accumulate(values[run]) - values.min()
+                    steps = zip(x[run], values[run], regret, strict=True)
+                    rows += [(name, key, repeat, k, *step) for k, step in enumerate(steps, 1)]
+    return pd.DataFrame(rows, columns=RUNS)
+
+
+def convergence_curves(runs: pd.DataFrame) -> pd.DataFrame:
+    groups = runs.groupby(["dataset", "model", "evaluation"], sort=False)["regret"]
+    rows = [(*names, *mean_interval(regrets)) for names, regrets in groups]
+    return pd.DataFrame(rows, columns=["dataset", "model", "evaluation", "regret", "low", "high"])
+
+
+def summarise_runs(runs: pd.DataFrame) -> pd.DataFrame:
+    return summarise(_run_scores(runs), ["mean_regret", "last_regret", "solved"])
+
+
+def optimisation_evidence(runs: pd.DataFrame, caveat: str) -> pd.DataFrame:
+    scores, found = _run_scores(runs), {}
+    regret = {d: by_repeat(scores[scores["dataset"] == d], "mean_regret") for d in OBJECTIVES}
+    for name, table in regret.items():
+        for encoder, model in ENCODERS.items():
+            found[f"dbpt_{encoder}_{name.lower()}"] = lead_over_baselines(table, model, BASELINES)
+    # As shares of random search's regret, the two functions can be added.
+    both = sum(table / table[RANDOM].mean() for table in regret.values()) / len(regret)
+    for model in ("gp", "markov", "cnp", "sde_matching"):
+        found[f"{model}_optimises_worse"] = paired_difference(both[model], both["dbpt"])
+    found["dkl_rastrigin"] = paired_difference(
+        regret["Rastrigin"]["gp"], regret["Rastrigin"]["dkl"]
+    )
+    short = runs["evaluation"].max() != TEXTS_EVALUATIONS
+    budget = f"the text allows {TEXTS_EVALUATIONS} evaluations" if short else ""
+    return evidence_table(found, caveat or budget or too_few(runs["repeat"].nunique()))
+
+
+def _run_scores(runs: pd.DataFrame) -> pd.DataFrame:
+    """The mean regret is the height of a run's curve after its random start."""
+    guided = runs[runs["evaluation"] > FIRST_POINTS]
+    regrets = guided.groupby(["dataset", "model", "repeat"], sort=False)["regret"]
+    scores = regrets.agg(mean_regret="mean", last_regret="last").reset_index()
+    return scores.assign(solved=(scores["last_regret"] == 0).astype(float))

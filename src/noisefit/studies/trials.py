@@ -1,0 +1,98 @@
+"""Fitting each model to the same partly hidden trajectories, and comparing their scores."""
+
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from noisefit.arrays import Floats
+from noisefit.evaluation.scores import mean_interval, mean_scores, paired_difference
+from noisefit.evaluation.uncertainty import Measured
+from noisefit.seeds import derive_seed
+from noisefit.surrogates.base import Fit, Surrogate
+from noisefit.surrogates.observations import Observations
+from noisefit.surrogates.registry import make_model
+
+REFERENCE = "dbpt"  # paired differences are from this model
+ENCODERS = {"dense": "dbpt", "pointwise": "dbpt_pointwise"}
+BASELINES = ["gp", "warped_gp", "markov", "dkl", "sde_matching", "cnp"]  # those of the text
+FEWEST_REPEATS = 5  # to decide a claim
+SUMMARY = ["dataset", "model", "score", "repeats", "sd", "mean", "low", "high"]
+SUMMARY += ["difference", "difference_low", "difference_high"]
+
+
+class Trial(NamedTuple):
+    """`seed` is the same for every model."""
+
+    truth: Floats
+    data: Observations
+    seed: int
+
+
+def made_models(models: Mapping[str, Mapping[str, Any]]) -> dict[str, Surrogate]:
+    return {key: make_model(model["use"], model["settings"]) for key, model in models.items()}
+
+
+def timed_fits(model: Surrogate, trials: Sequence[Trial]) -> tuple[list[Fit], float]:
+    """The fits, made as one batch, and the seconds for each."""
+    seeds = [derive_seed(trial.seed, "fit") for trial in trials]
+    started = time.perf_counter()
+    fits = model.fit_many([trial.data for trial in trials], seeds)
+    return fits, (time.perf_counter() - started) / len(trials)
+
+
+def paths_of(fit: Fit, trial: Trial, paths: int) -> Floats:
+    """With the model's own values at the seen points, which are not scored."""
+    count = paths if fit.model.gives_spread else 1
+    return fit.sample(count, derive_seed(trial.seed, "draw"), keep_observed=False)
+
+
+def hidden_scores(samples: Floats, trial: Trial, scale: float = 1.0) -> dict[str, float]:
+    """An interpolator's one path has an error, but no intervals."""
+    hidden = ~trial.data.seen
+    scores = mean_scores(samples[:, hidden], trial.truth[hidden], scale)
+    return scores if len(samples) > 1 else {name: scores[name] for name in ("crps", "mse")}
+
+
+def joined(tables: Sequence[pd.DataFrame], models: Sequence[str]) -> pd.DataFrame:
+    """The jobs' tables as one, in an order that does not depend on how jobs were divided."""
+    table = pd.concat([table for table in tables if len(table)] or tables)
+    places = table["model"].map({model: place for place, model in enumerate(models)})
+    return table.iloc[np.argsort(places.to_numpy(float), kind="stable")].reset_index(drop=True)
+
+
+def summarise(scores: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
+    """Each score's mean over repeats, and its paired difference from the reference model's."""
+    rows = []
+    for dataset, group in scores.groupby("dataset", sort=False):
+        for column in columns:
+            table = by_repeat(group, column)
+            for model in group["model"].unique():
+                if (values := table[model]).notna().all():
+                    difference = paired_difference(values, table[REFERENCE])
+                    facts = (dataset, model, column, len(values), values.std())
+                    rows.append((*facts, *mean_interval(values), *difference))
+    return pd.DataFrame(rows, columns=SUMMARY)
+
+
+def by_repeat(scores: pd.DataFrame, column: str) -> pd.DataFrame:
+    """One score with repeats in rows and models in columns, averaged over data sets.
+
+    The text's models always have a column, which is NaN for one that was not run.
+    """
+    table = scores.groupby(["repeat", "model"])[column].mean(skipna=False).unstack().astype(float)
+    models = dict.fromkeys([*table, *BASELINES, *ENCODERS.values()])
+    return table.reindex(index=table.index if len(table) else [0], columns=list(models))
+
+
+def lead_over_baselines(table: pd.DataFrame, model: str, baselines: Sequence[str]) -> Measured:
+    """How far the model's score lies below that of the baseline whose mean is lowest."""
+    means = table[list(baselines)].mean()
+    best = means.index[np.argmin(means.to_numpy())]  # one that was not run, if any: no verdict
+    return paired_difference(table[best], table[model])
+
+
+def too_few(repeats: int) -> str:
+    return f"fewer than {FEWEST_REPEATS} repeats were run" if repeats < FEWEST_REPEATS else ""

@@ -1,0 +1,153 @@
+from noisefit.pipeline.datasets import is_users_own
+from noisefit.pipeline.model_jobs import SHARED, ModelJobs
+
+INTERPOLATION = config["interpolation"]
+# Of the preset's series, the text's task takes only prices.
+SERIES_JOBS = ModelJobs(
+    plan,
+    "interpolation",
+    [
+        key
+        for key in plan.datasets_for("interpolation")
+        if is_users_own(plan.datasets[key]) or plan.datasets[key].get("kind") == "prices"
+    ],
+)
+TEXTS_STOCKS = [
+    key
+    for ticker in ("600004.SS", "600000.SS")
+    for key in SERIES_JOBS.preset
+    if [plan.datasets[key].get(fact) for fact in ("ticker", "start", "end")]
+    == [ticker, "2024-01-01", "2024-12-31"]
+]
+STOCKS = list(dict.fromkeys(TEXTS_STOCKS + SERIES_JOBS.preset))[:2]
+DBPT_IS_RUN = "dbpt" in SERIES_JOBS.models and plan.models["dbpt"]["use"] == "dbpt"
+
+
+def evenly_spaced(wildcards):
+    datasets = {key: plan.datasets[key] for key in SERIES_JOBS.datasets_of(wildcards)}
+    return [
+        key
+        for key, dataset in datasets.items()
+        if dataset.get("spacing", "rows" if dataset.get("kind") == "prices" else "time") == "rows"
+    ]
+
+
+rule interpolate_series:
+    input:
+        series=lambda wildcards: [plan.series(key) for key in SERIES_JOBS.datasets_of(wildcards)],
+    output:
+        scores=plan.work("interpolation/{dataset}/{model}.scores.parquet"),
+        bands=plan.work("interpolation/{dataset}/{model}.bands.parquet"),
+        timing=plan.work("interpolation/{dataset}/{model}.timing.parquet"),
+    log:
+        plan.log("interpolate_series.{dataset}.{model}"),
+    benchmark:
+        plan.benchmark("interpolate_series.{dataset}.{model}")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=4000,
+        runtime=240,
+    params:
+        job=plan.job(
+            "interpolate_series",
+            models=SERIES_JOBS.models_of,
+            datasets=SERIES_JOBS.datasets_of,
+            by_rows=evenly_spaced,
+            synthetic=lambda wildcards: wildcards.dataset == SHARED,
+            points=INTERPOLATION["points"],
+            repeats=INTERPOLATION["repeats"],
+            paths=INTERPOLATION["paths"],
+            seed=config["seed"],
+        ),
+    script:
+        "../scripts/interpolate_series.py"
+
+
+rule vary_dbpt:
+    output:
+        scores=plan.table("dbpt_variants"),
+        bands=plan.table("dbpt_variant_bands"),
+    log:
+        plan.log("vary_dbpt"),
+    benchmark:
+        plan.benchmark("vary_dbpt")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=60,
+    params:
+        job=plan.job(
+            "vary_dbpt",
+            settings=lambda wildcards: plan.models["dbpt"]["settings"],
+            repeats=INTERPOLATION["repeats"],
+            paths=INTERPOLATION["paths"],
+            seed=config["seed"],
+        ),
+    script:
+        "../scripts/vary_dbpt.py"
+
+
+rule evaluate_interpolation:
+    input:
+        scores=SERIES_JOBS.files(rules.interpolate_series.output.scores, SHARED, *SERIES_JOBS.own),
+        timing=SERIES_JOBS.files(rules.interpolate_series.output.timing, SHARED, *SERIES_JOBS.own),
+        variants=[rules.vary_dbpt.output.scores] if DBPT_IS_RUN else [],
+    output:
+        scores=plan.table("interpolation_scores"),
+        summary=plan.table("interpolation"),
+        ranks=plan.table("interpolation_ranks"),
+        variants=plan.table("dbpt_variants_summary"),
+        timing=plan.table("interpolation_timing"),
+        about=plan.work("interpolation/about.json"),
+        evidence=plan.evidence("interpolation"),
+    log:
+        plan.log("evaluate_interpolation"),
+    benchmark:
+        plan.benchmark("evaluate_interpolation")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    params:
+        job=plan.job(
+            "evaluate_interpolation",
+            prices=SERIES_JOBS.preset,
+            stocks=STOCKS,
+            are_the_texts=len(TEXTS_STOCKS) == 2,
+            paths=INTERPOLATION["paths"],
+            models=SERIES_JOBS.models,
+            caveat=SERIES_JOBS.caveat,
+        ),
+    script:
+        "../scripts/evaluate_interpolation.py"
+
+
+plan.report_inputs += rules.evaluate_interpolation.output
+
+
+def add_bands(name, drawing, group, **settings):
+    bands = SERIES_JOBS.files(rules.interpolate_series.output.bands, group)
+    plan.add_figure(
+        name, "interpolation", {"bands": bands}, drawing, names=SERIES_JOBS.names, **settings
+    )
+
+
+add_bands("synthetic_bands", "synthetic_bands", SHARED)
+if STOCKS:
+    add_bands("series_bands", "series_bands", SHARED, labels=plan.labels(STOCKS))
+for key in SERIES_JOBS.own:
+    add_bands(f"series_bands_{key}", "series_bands", key, labels=plan.labels([key]))
+plan.add_figure(
+    "interpolation_scores",
+    "interpolation",
+    {"summary": plan.table("interpolation")},
+    names=SERIES_JOBS.names,
+)
+if DBPT_IS_RUN:
+    plan.add_figure("dbpt_variants", "interpolation", {"bands": plan.table("dbpt_variant_bands")})

@@ -1,0 +1,8 @@
+type: object
+additionalProperties: false
+properties:
+  points: { type: integer, minimum: 30, maximum: 2000 }
+  repeats: { type: integer, minimum: 2 }
+  paths: { type: integer, minimum: 20, maximum: 100000 }
+  leave_out: &models { type: array, items: { type: string } }
+  share_a_job: *models

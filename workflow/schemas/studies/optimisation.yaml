@@ -1,0 +1,8 @@
+type: object
+additionalProperties: false
+properties:
+  evaluations: { type: integer, minimum: 4, maximum: 200 }
+  repeats: { type: integer, minimum: 2 }
+  paths: { type: integer, minimum: 20, maximum: 100000 }
+  leave_out: &models { type: array, items: { type: string } }
+  share_a_job: *models

@@ -1,0 +1,8 @@
+from noisefit.pipeline.job import running
+from noisefit.studies.interpolation import interpolate
+from noisefit.studies.trials import made_models
+
+with running() as job:
+    models = made_models(job.settings.pop("models"))
+    series = dict(zip(job.settings.pop("datasets"), job.load("series"), strict=True))
+    job.save(**interpolate(models, series, **job.settings)._asdict())

@@ -1,0 +1,6 @@
+from noisefit.pipeline.job import running
+from noisefit.studies.optimisation import optimise
+from noisefit.studies.trials import made_models
+
+with running() as job:
+    job.save(runs=optimise(made_models(job.settings.pop("models")), **job.settings))
