@@ -18,7 +18,7 @@ from noisefit.surrogates.observations import Observations
 
 _WIDTH = 16
 _NOISE = 0.1  # of the observations, in typical changes from one to the next
-_STRIDES = (1, 4, 16)  # of the grids whose sum moves m off the line through the seen values
+_STRIDES = (1, 4, 16)  # of the grids on which m and log s² are moved from where they start
 _NODES = 16  # for an integral over one cell
 
 
@@ -124,8 +124,7 @@ def _start(rng: np.random.Generator, points: int) -> Weights:
         **new_layer("drift", rng, _WIDTH, 1),
         **new_layer("diffusion_in", rng, 1, _WIDTH),
         **new_layer("diffusion", rng, _WIDTH, 1),
-        **{f"mean{stride}": torch.zeros(1, -(-points // stride)) for stride in _STRIDES},
-        "variance": torch.zeros(1, points),
+        **{f"moves{stride}": torch.zeros(1, 2, -(-points // stride)) for stride in _STRIDES},
         **{name: torch.zeros(1, points - 1) for name in ("bend", "bulge")},
     }
 
@@ -148,16 +147,18 @@ def _posterior(weights: Weights, frame: _Frame) -> tuple[Tensor, Tensor, Tensor,
 
     s² is written as a multiple of g². If it were free, each would hold the other in place.
     """
-    noise = (_NOISE * frame.change) ** 2
-    # Point by point, m would take thousands of steps to bend over a long gap.
-    mean, step = frame.line, frame.cell.mean(dim=1, keepdim=True)
+    noise, step = (_NOISE * frame.change) ** 2, frame.cell.mean(dim=1, keepdim=True)
+    mean, stretch = frame.line, torch.zeros_like(frame.line)
+    # Point by point, they would take thousands of steps to bend over a long gap.
     for stride in _STRIDES:
-        shifts = weights[f"mean{stride}"][:, None]
-        shifts = functional.interpolate(shifts, mean.shape[1], mode="linear", align_corners=True)
-        room = frame.change**2 * torch.minimum(frame.bridge, stride * step)
-        mean = mean + (noise * (stride == 1) + room).sqrt() * shifts[:, 0]
+        shift, widening = functional.interpolate(
+            weights[f"moves{stride}"], mean.shape[1], mode="linear", align_corners=True
+        ).unbind(dim=1)
+        room = torch.minimum(frame.bridge, stride * step) + _NOISE**2 * (stride == 1)
+        mean = mean + frame.change * room.sqrt() * shift
+        stretch = stretch + widening * (1 if stride == 1 else room / (stride * step))
     squared = _diffusion(weights, frame, mean)[0] ** 2
-    variance = (noise + squared * frame.bridge) * weights["variance"].exp()
+    variance = (noise + squared * frame.bridge) * stretch.exp()
     in_cell = (squared[:, :-1] + squared[:, 1:]) / 2
     return mean, variance, in_cell * frame.bulge * weights["bulge"].exp(), in_cell
 

@@ -1,0 +1,23 @@
+from types import SimpleNamespace
+
+from noisefit.pipeline.config import load_config
+from noisefit.pipeline.model_jobs import SHARED, ModelJobs
+from noisefit.pipeline.plan import Plan
+
+
+def test_a_new_model_or_data_set_gets_jobs_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.csv").write_text("1\n2\n")
+    added = {
+        "models": {"matern": {"use": "gp", "settings": {"kernel": "matern52"}}},
+        "datasets": {"mine": {"path": "mine.csv"}},
+    }
+    before, after = (
+        ModelJobs(plan, "interpolation", plan.datasets_for("interpolation"))
+        for plan in (Plan(load_config(changes)) for changes in ({}, added))
+    )
+    assert after.model_groups == before.model_groups | {"matern": ["matern"]}
+    shared = SimpleNamespace(model=SHARED, dataset=SHARED)
+    assert after.datasets_of(shared) == before.datasets_of(shared)
+    assert after.own == ["mine"]
+    assert "mine/matern" in after.files("{dataset}/{model}", "mine")

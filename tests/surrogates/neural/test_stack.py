@@ -1,0 +1,42 @@
+"""The stacked layers and optimiser against PyTorch's own, one member at a time."""
+
+import numpy as np
+import torch
+from torch.nn import functional
+
+from noisefit.surrogates.neural.stack import as_maps, convolve, dense, from_maps, new_layer, train
+
+
+def stacked(layers):
+    return {name: torch.cat([layer[name] for layer in layers]) for name in layers[0]}
+
+
+def test_each_member_is_convolved_with_its_own_kernels():
+    rng = np.random.default_rng(0)
+    layers = [new_layer("c", rng, 2, 4, 3, 5) for _ in range(3)]
+    x = torch.tensor(rng.normal(size=(3, 2, 6, 7, 2)), dtype=torch.float32)
+    together = from_maps(convolve(stacked(layers), "c", as_maps(x)), 3)
+    for layer, own, found in zip(layers, x, together, strict=True):
+        alone = functional.conv2d(
+            own.permute(0, 3, 1, 2), layer["c.weight"][0], layer["c.bias"][0], padding="same"
+        )
+        torch.testing.assert_close(found, alone.permute(0, 2, 3, 1))
+
+
+def test_training_a_stack_is_adam_on_each_member():
+    rng = np.random.default_rng(1)
+    starts = [new_layer("d", rng, 3, 2) for _ in range(2)]
+    x = torch.tensor(rng.normal(size=(2, 9, 3)), dtype=torch.float32)
+
+    def losses(weights):
+        return (dense(weights, "d", x) - 1).square().mean(dim=(1, 2))
+
+    trained = train(starts, losses, 30, lambda step: 0.01, torch.device("cpu"))
+    for start, own, found in zip(starts, x, trained, strict=True):
+        weight, bias = (start[name][0].clone().requires_grad_() for name in ("d.weight", "d.bias"))
+        optimiser = torch.optim.Adam([weight, bias], lr=0.01)
+        for _ in range(30):
+            optimiser.zero_grad()
+            (own @ weight + bias - 1).square().mean().backward()
+            optimiser.step()
+        torch.testing.assert_close(found["d.weight"][0], weight.detach())
