@@ -56,6 +56,12 @@ def test_a_falling_or_growing_quantity_is_not_time(read, refusal):
     assert read(text, "sales").series.tolist() == [1, 5, 2, 7, 3, 4]
 
 
+def test_numbers_headed_like_a_time_do_not_shuffle_the_rows(read):
+    assert read("month,x\n11,1\n12,2\n1,3\n2,4\n", "x").series.tolist() == [1, 2, 3, 4]
+    assert read("lap,time\n1,61.5\n2,59.5\n3,60.25\n").series.tolist() == [61.5, 59.5, 60.25]
+    assert read("time,x\n0.3,1\n0.1,2\n0.9,3\n").series.tolist() == [2, 1, 3]
+
+
 def test_large_values_are_not_unix_times(read, refusal):
     text = "gdp,debt\n1709337600,1\n1809337611,5\n2009337622,2\n"
     assert "`column`" in refusal(text)
@@ -77,3 +83,8 @@ def test_users_text_cannot_pass_for_an_option_or_a_terminal_code(read, refusal):
     message = refusal("date,`time` \x1b[31m,b\n2024-01-02,1,2\n", encoding="utf-8")
     assert message.count("`") == 2
     assert "\x1b" not in message
+
+
+def test_an_absent_stock_code_is_not_taken_for_a_position(read):
+    with pytest.raises(ValueError, match="000003"):
+        read("date,000001,000002\n2020-01-01,1,2\n2020-01-02,3,4\n", "000003")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from noisefit.data.reading import names
-from noisefit.data.reading.cells import Kind
+from noisefit.data.reading.cells import Kind, matches
 from noisefit.data.reading.numbers import read_numbers
 from noisefit.data.reading.table import Column, Table
 from noisefit.data.reading.times import is_compact, unix_unit
@@ -13,7 +13,8 @@ from noisefit.data.reading.wording import listed, quoted
 from noisefit.errors import InputError
 
 _CALENDAR = (names.YEAR, names.MONTH, names.DAY, names.HOUR, names.MINUTE)
-_SAMPLE_ROWS = 5000
+_WHOLE_HOUR = r"^(?:[01]?\d|2[0-4])$"
+_SAMPLE_ROWS, _SAMPLE_COLUMNS = 5000, 20
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,8 @@ def _find(table: Table, wanted: str | int, option: str) -> Column:
                     f"`{option}` is {quoted(wanted)}, which heads several columns: "
                     f"{_menu(found)}. Give its position."
                 )
-    if text.isdecimal() and len(text) < 10 and 1 <= int(text) <= len(columns):
+    # With a leading zero it is a stock code, not a position.
+    if text.isdecimal() and len(text) < 10 and text[0] != "0" and 1 <= int(text) <= len(columns):
         return columns[int(text) - 1]
     raise InputError(
         f"`{option}` is {quoted(wanted)}, but the columns are {_menu(columns)}. "
@@ -118,16 +120,18 @@ def _time_candidates(columns: list[Column], *, values_known: bool) -> list[Colum
     if len(numeric) == 1 and not values_known:
         numeric = []  # The only numbers are the values, whatever they look like.
     named = [column for column in numeric if _has_name(column, names.TIME)]
+    unnamed = (
+        []
+        if written or named
+        else [column for column in numeric[:_SAMPLE_COLUMNS] if _ticks(column)]
+    )
+    hinted = [column for column in numeric if _has_name(column, names.ENDS_IN_TIME)]
     coded = [
         column
-        for rank, column in enumerate(numeric)
-        if (
-            column in named
-            or _has_name(column, names.ENDS_IN_TIME)
-            or (rank < 2 and not (written or named) and _ticks(column))
-        )
-        and _is_coded_date(column)
+        for column in numeric
+        if column in named + hinted + unnamed and _is_coded_date(column)
     ]
+    named = [column for column in named if not _is_no_axis(column, numeric)]
     named.sort(key=lambda column: not _has_name(column, names.YEAR))
     unread = [
         column
@@ -154,9 +158,16 @@ def _with_companions(first: Column, columns: list[Column]) -> list[Column]:
     dated = first.kind == Kind.DATE or (first.kind == Kind.NUMBER and is_compact(first))
     if dated and ":" not in first.text(first.filled.argmax()):
         for column in columns:
-            if column.kind == Kind.CLOCK and abs(column.position - first.position) == 1:
+            if abs(column.position - first.position) == 1 and _is_time_of_day(column):
                 return [first, column]
     return [first]
+
+
+def _is_time_of_day(column: Column) -> bool:
+    """A column of clock readings under another header, such as "sunrise", is a measurement."""
+    if column.kind == Kind.CLOCK:
+        return not column.header or _has_name(column, f"{names.TIME}|{names.ENDS_IN_TIME}")
+    return _has_name(column, names.HOUR) and bool(matches(column.cells, _WHOLE_HOUR).all())
 
 
 def _has_name(column: Column, words: str) -> bool:
@@ -186,7 +197,8 @@ def _ticks(column: Column) -> bool:
     if is_compact(column):
         return column.position == 1 or _one_way(steps)
     whole_minutes = len(steps) > 0 and (steps % 60 == 0).all()
-    return _one_way(steps) and (not column.header or _even(steps) or bool(whole_minutes))
+    leads_unnamed = column.position == 1 and not column.header
+    return _one_way(steps) and (leads_unnamed or _even(steps) or bool(whole_minutes))
 
 
 def _one_way(steps: np.ndarray) -> bool:
@@ -204,6 +216,14 @@ def _counts(column: Column) -> bool:
         return False
     steps = np.diff(_sample(column))
     return len(steps) > 0 and bool((np.abs(steps) == 1).all())
+
+
+def _is_no_axis(column: Column, numeric: list[Column]) -> bool:
+    """Whether numbers headed like a time go round (months) or are measured (lap times)."""
+    steps = np.diff(_sample(column))
+    if not steps.any() or _one_way(steps) or _has_name(column, names.YEAR):
+        return False
+    return _has_name(column, names.CYCLIC) or (column is not numeric[0] and _is_axis(numeric[0]))
 
 
 def _is_axis(column: Column) -> bool:

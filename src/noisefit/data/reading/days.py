@@ -10,7 +10,7 @@ import pyarrow as pa
 from noisefit.data.reading.table import Column
 
 ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-_LANGUAGES = "en de fr es it pt nl sv da nb pl cs ru uk tr ro hu id".split()  # noqa: SIM905
+LANGUAGES = "en de fr es it pt nl sv da nb pl cs ru uk tr ro hu id".split()  # noqa: SIM905
 _NO_DATE = ("", "", "")
 _Fields = tuple[str, str, str]
 
@@ -25,6 +25,9 @@ def read_days(column: Column, texts: pa.Array, order: str | None) -> tuple[np.nd
     dayless = (fields[1].ne("") & fields[2].eq("")).to_numpy()[codes]
     if dayless.mean() <= 0.5:
         column.refuse(dayless, "which names no day, unlike the other rows.")
+    elif len(fields) > 2 and (fields[1] == fields[1].shift()).mean() > 0.5:
+        two_digits = fields[0].str.len().eq(2).to_numpy()[codes]
+        column.refuse(two_digits, 'which may lack the year. Add it, or set `time` to "none".')
     fields[2] = fields[2].replace("", "1")
     fixed = pd.Series([own_order for _, own_order in split], dtype=str)
 
@@ -133,7 +136,7 @@ def _month_names(texts: list[str]) -> dict[str, int]:
     phrases = {tuple(_words(text.casefold())) for text in texts} - {()}
     best: dict[str, int] = {}
     most = 0
-    for language in _LANGUAGES:
+    for language in LANGUAGES:
         if most == len(phrases):
             break
         names = _months_in(language)
