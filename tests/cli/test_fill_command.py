@@ -31,6 +31,8 @@ def test_empty_absent_and_future_rows_are_filled_and_written(sensor, tmp_path, c
     assert table["mean"][~table["filled"]].tolist() == observed
     assert paths["path_3"][~table["filled"]].tolist() == observed
     assert (tmp_path / "out" / "fill.png").read_bytes().startswith(b"\x89PNG")
+    assert main(["fill", sensor, "--no-check", "--out", str(tmp_path / "out")]) == 0
+    assert not (tmp_path / "out" / "fill_samples.csv").exists()
 
 
 def test_the_words_name_absent_rows_and_the_held_out_coverage(sensor, capsys):

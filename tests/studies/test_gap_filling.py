@@ -36,4 +36,5 @@ def test_the_pool_pairs_models_and_leaves_out_the_seasonal_kind():
 
 
 def test_a_series_that_cannot_be_filled_is_a_finding():
-    assert "2 or more" in fill_own_series(pd.Series([1, np.nan]), "time", 0).summary["refusal"]
+    filling = fill_own_series(pd.Series([1, np.nan]), "time", keep_outliers=False, seed=0)
+    assert "2 or more" in filling.summary["refusal"]

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from noisefit import InputError, fill_gaps
+from noisefit.surrogates.wild_values import wild_values
 
 WALK = pd.Series(np.random.default_rng(0).normal(size=30).cumsum())
 HOLED = WALK.mask(WALK.index.isin([0, 7, 8, 9, 20, 29]))
@@ -82,6 +83,24 @@ def test_limits_hold_for_the_table_and_the_paths():
     assert fill_gaps(counts, ahead=40).table["low"].min() < 0
     filled = fill_gaps(counts, ahead=40, minimum=0, seed=0)
     assert filled.table["low"].min() == filled.sample(100).min() == 0
+
+
+@pytest.mark.parametrize(("rows", "value"), [([6], 60.0), ([10, 11, 12, 13, 25], -999.0)])
+def test_wild_values_stay_in_the_table_and_out_of_the_fit(rows, value):
+    wild = HOLED.index.isin(rows)
+    filled, clean = fill_gaps(HOLED.mask(wild, value)), fill_gaps(HOLED.mask(wild))
+    pd.testing.assert_frame_equal(filled.table[~wild], clean.table[~wild])
+    assert filled.table[wild].to_numpy().tolist() == [[value, 0, value, value, False]] * len(rows)
+    assert f"Wild values ({len(rows)})" in " ".join(filled.notes)
+    assert fill_gaps(filled.series, outliers="keep").table["sd"][8] > 3 * clean.table["sd"][8]
+
+
+def test_steps_bursts_and_heavy_tails_are_not_wild():
+    rng = np.random.default_rng(2)
+    noise = rng.normal(size=1000)
+    step, rain = noise + 500 * (np.arange(1000) > 990), np.exp(3 * noise) * (noise > 0.5)
+    for values in (step, rain, rng.standard_t(4, 1000).cumsum()):
+        assert not wild_values(values).any()
 
 
 def test_periods_keep_their_index():

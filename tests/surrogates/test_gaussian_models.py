@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, Matern, WhiteKernel
+from statsmodels.tsa.statespace.structural import UnobservedComponents
 
 from noisefit.errors import InputError
 from noisefit.surrogates.gaussian import kriging
@@ -86,3 +87,17 @@ def test_quantiles_of_a_mixture_invert_its_distribution():
     found = of_student_mixture(weights, centres, scales, np.array([4.0]), np.array([0.1, 0.975]))
     below = weights @ stats.t.cdf(found.quantiles[:, 0], 4, centres, scales)
     np.testing.assert_allclose(below, [0.1, 0.975], atol=1e-7)
+
+
+def test_local_level_paths_have_the_moments_of_the_smoother():
+    rng = np.random.default_rng(2)
+    values = rng.normal(size=60).cumsum() + rng.normal(0, 2, 60)
+    values[[0, 1, 20, 21, 22, 59]] = np.nan
+    values = (values - np.nanmean(values)) / np.nanstd(values)
+    fit, hidden = make_model("local_level").fit(Observations.series(values)), np.isnan(values)
+    variances = fit.state["variances"][0]
+    smoothed = UnobservedComponents(values, "llevel").smooth(variances)
+    paths = fit.sample(20_000, seed=0)[:, hidden, 0]
+    np.testing.assert_allclose(paths.mean(axis=0), smoothed.smoothed_state[0, hidden], atol=0.02)
+    expected = smoothed.smoothed_state_cov[0, 0, hidden] + variances[0]
+    np.testing.assert_allclose(paths.var(axis=0), expected, rtol=0.04)

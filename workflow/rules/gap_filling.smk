@@ -107,6 +107,7 @@ rule fill_series:
             seeded=True,
             imports=DEFAULT_FILLER,
             spacing=lambda wildcards: plan.datasets[wildcards.dataset].get("spacing", "time"),
+            keep_outliers=lambda w: plan.datasets[w.dataset].get("outliers") == "keep",
         ),
     script:
         "../scripts/fill_series.py"

@@ -44,6 +44,12 @@ def register(commands: Any) -> None:
         help="place rows by their times (default), or take them as evenly spaced",
     )
     parser.add_argument(
+        "--outliers",
+        choices=["drop", "keep"],
+        default="drop",
+        help="fit without wild values such as -999 (default), or with them. Both keep their rows.",
+    )
+    parser.add_argument(
         "--no-check", action="store_true", help="skip the held-out check, which refits the model"
     )
 

@@ -17,9 +17,8 @@ from noisefit.errors import InputError
 from noisefit.evaluation.held_out import check_filling, describe_checks
 from noisefit.surrogates.fill import FilledSeries, fill_gaps, refuse_too_many_paths
 
-_FILES = ("fill.csv", "fill.json", "fill.png")
-_SAMPLES_FILE = "fill_samples.csv"
-_SETTINGS = ("model", "step", "ahead", "spacing", "minimum", "maximum")
+_FILES = ("fill.csv", "fill.json", "fill.png", "fill_samples.csv")
+_SETTINGS = ("model", "step", "ahead", "spacing", "minimum", "maximum", "outliers")
 _PRINTED_ROWS = 12
 
 
@@ -27,8 +26,7 @@ def answer(options: argparse.Namespace) -> None:
     seed = whole_number("seed", options.seed, least=0)
     if whole_number("samples", options.samples, least=0) and not options.out:
         raise InputError("`samples` writes a file, so it needs `out`.")
-    names = [*_FILES, _SAMPLES_FILE] if options.samples else _FILES
-    paths = output_paths(options.out, names, options.file) if options.out else {}
+    paths = output_paths(options.out, _FILES, options.file) if options.out else {}
     reading = read_input(options)
     refuse_too_many_paths(options.samples, len(reading.series))
     settings = {name: getattr(options, name) for name in _SETTINGS}
@@ -112,7 +110,9 @@ def _write(
     save_table(table, paths["fill.csv"])
     if samples:
         drawn = pd.DataFrame(filled.sample(samples).T, columns=range(1, samples + 1))
-        save_table(table[["time"]].join(drawn.add_prefix("path_")), paths[_SAMPLES_FILE])
+        save_table(table[["time"]].join(drawn.add_prefix("path_")), paths["fill_samples.csv"])
+    else:  # earlier ones would pass for this series'
+        paths.pop("fill_samples.csv").unlink(missing_ok=True)
     with house_style():
         save_figure(draw(table, str(filled.series.name or "")), paths["fill.png"])
     save_json(result, paths["fill.json"])

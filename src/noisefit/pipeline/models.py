@@ -24,8 +24,8 @@ def model_settings(model: Model) -> Model:
 
 
 def _resolved(key: str, model: Model | str | bool) -> Model:
-    given = model if isinstance(model, dict) else {"use": key if model is True else model}
-    resolved = {"name": key, "use": key, "settings": {}} | given
+    given: Model = model if isinstance(model, dict) else {"use": key if model is True else model}
+    resolved: Model = {"name": key, "use": key, "settings": {}} | given
     try:
         module = module_of(resolved["use"])
     except InputError as error:

@@ -69,10 +69,11 @@ def examples(problems: Iterable[Problem], seed: int) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def fill_own_series(series: pd.Series, spacing: str, seed: int) -> OwnFilling:
+def fill_own_series(series: pd.Series, spacing: str, keep_outliers: bool, seed: int) -> OwnFilling:
     """A series that cannot be filled is a finding for the report, not a reason to stop the run."""
     try:
-        filled = fill_gaps(series, seed=seed, spacing=spacing)
+        outliers = "keep" if keep_outliers else "drop"
+        filled = fill_gaps(series, seed=seed, spacing=spacing, outliers=outliers)
     except InputError as error:
         table = pd.DataFrame({"time": series.index, "mean": series.to_numpy(), "filled": False})
         return OwnFilling(table, {"refusal": str(error)})

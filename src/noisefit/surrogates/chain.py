@@ -70,10 +70,10 @@ class MarkovChain(SeriesModel):
 
     def channel_marginals(self, state: State, channel: Channel, probabilities: Floats) -> Marginals:
         states, levels = _states(state, channel), state["levels"]
-        chances = sum(
-            weight * _between(state, rate, channel.times, states, channel.seen, channel.hidden)
-            for rate, weight in zip(state["rates"], state["weights"], strict=True)
-        )
+        chances = np.zeros((len(channel.hidden), len(levels)))
+        for rate, weight in zip(state["rates"], state["weights"], strict=True):
+            own = _between(state, rate, channel.times, states, channel.seen, channel.hidden)
+            chances += weight * own
         mean = chances @ levels
         sd = np.sqrt(np.sum(chances * (levels - mean[:, None]) ** 2, axis=-1))
         below = chances[:, :-1].cumsum(axis=-1) < probabilities[:, None, None]

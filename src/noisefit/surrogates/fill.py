@@ -1,11 +1,12 @@
 """Filling the gaps of a series, with intervals and joint sample paths."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri
 
 from noisefit.arrays import Floats, Seed
@@ -18,6 +19,7 @@ from noisefit.surrogates.description import describe_fit
 from noisefit.surrogates.marginals import of_samples
 from noisefit.surrogates.registry import make_model
 from noisefit.surrogates.timeline import Timeline, has_times
+from noisefit.surrogates.wild_values import wild_values
 
 DEFAULT_MODEL = "kernel_average"
 MOST_SAMPLED_VALUES = 200_000_000
@@ -49,7 +51,6 @@ class FilledSeries:
         ends = np.array([1 - level, 1 + level]) / 2
         if np.isfinite(self._limits).any():
             mean, sd, (low, high) = of_samples(self.sample(paths, self._summary_seed), ends)
-            sd = np.where(self.series.isna(), sd, 0)
         else:
             found = self.fit.marginals(list(ends), paths, self._summary_seed)
             mean, sd, (low, high) = (part[..., self._timeline.points, 0] for part in found)
@@ -58,7 +59,12 @@ class FilledSeries:
                 low, high = mean - np.hypot(mean - low, reach), mean + np.hypot(high - mean, reach)
                 sd = np.hypot(sd, scatter)
         mean, low, high = (self._with_observed(part) for part in (mean, low, high))
-        columns = {"mean": mean, "sd": sd, "low": low, "high": high}
+        columns = {
+            "mean": mean,
+            "sd": np.where(self.series.isna(), sd, 0),
+            "low": low,
+            "high": high,
+        }
         return pd.DataFrame(columns | {"filled": self.series.isna().to_numpy()}, self.series.index)
 
     def sample(self, n: int, seed: Seed = None) -> Floats:
@@ -85,6 +91,7 @@ def fill_gaps(
     spacing: str = "time",
     minimum: float = -np.inf,
     maximum: float = np.inf,
+    outliers: str = "drop",
 ) -> FilledSeries:
     """Fill the missing values of a series, and say how uncertain each is.
 
@@ -108,6 +115,9 @@ def fill_gaps(
     minimum, maximum
         Limits that no value can pass, such as 0 for a count. Paths are clipped to them, and the
         table then summarises paths.
+    outliers
+        "drop" fits without wild values, such as a bad tick or -999, and says so in `.notes`.
+        They stay in the table. "keep" fits to them too.
 
     Returns
     -------
@@ -121,6 +131,7 @@ def fill_gaps(
     >>> totals = filled.sample(1000)[:, 2:4].sum(axis=1)
     """
     one_of("spacing", spacing, SPACINGS)
+    one_of("outliers", outliers, ("drop", "keep"))
     surrogate = model if isinstance(model, Surrogate) else make_model(str(model))
     rows = as_series(series).rename(getattr(series, "name", None))
     adding = whole_number("ahead", ahead, least=0) > 0 or step is not None
@@ -129,8 +140,9 @@ def fill_gaps(
         if not timed:
             raise InputError("`step` and `ahead` need an index of times, or of numbers in order.")
         rows = with_absent_rows(rows, step, ahead)
-    timeline = Timeline.of(rows, by_time=timed and spacing == "time")
-
+    by_time = timed and spacing == "time"
+    wild = _wild_rows(rows, by_time) & (outliers == "drop")
+    timeline = Timeline.of(rows.mask(wild), by_time)
     if not minimum <= rows.min() <= rows.max() <= maximum:
         raise InputError(
             f"The values run from {rows.min():g} to {rows.max():g}, which `minimum` and `maximum` "
@@ -139,21 +151,13 @@ def fill_gaps(
     fitting, summarising, sampling = np.random.default_rng(seed).integers(2**63, size=3)
     fit = surrogate.fit(timeline.data, int(fitting))
 
-    notes = describe_fit(
-        fit, in_seconds=timed and spacing == "time" and rows.index.dtype.kind in "mM"
-    )
+    notes = describe_fit(fit, in_seconds=by_time and rows.index.dtype.kind in "mM")
     if spacing == "time" and not timed:
         notes.append("The index holds no times, so the rows were taken as evenly spaced.")
-    if repeats := len(rows) - timeline.data.seen.size:
-        notes.append(f"Rows that repeat a time ({repeats:,}) were averaged for the fit, and kept.")
-    if np.ptp(timeline.data.seen_values) == 0:
-        notes.append("All observed values are equal, so they show no spread to give intervals.")
-    if not surrogate.gives_spread:
-        notes.append("This model gives no intervals: low and high are the mean.")
     return FilledSeries(
         rows.set_axis(series.index) if isinstance(series, pd.Series) and not adding else rows,
         fit,
-        tuple(notes),
+        (*notes, *_cautions(rows, wild, fit)),
         timeline,
         (minimum, maximum),
         int(summarising),
@@ -167,3 +171,26 @@ def refuse_too_many_paths(paths: int, rows: int) -> None:
             f"{paths:,} paths of {rows:,} rows are more than {MOST_SAMPLED_VALUES:,} values. Draw "
             f"at most {MOST_SAMPLED_VALUES // rows:,} at a time."
         )
+
+
+def _wild_rows(rows: pd.Series, by_time: bool) -> NDArray[np.bool_]:
+    order = np.argsort(rows.index, kind="stable") if by_time else np.arange(len(rows))
+    observed = order[np.isfinite(rows.to_numpy()[order])]
+    wild = np.zeros(len(rows), dtype=bool)
+    wild[observed] = wild_values(rows.to_numpy()[observed])
+    return wild
+
+
+def _cautions(rows: pd.Series, wild: NDArray[np.bool_], fit: Fit) -> Iterator[str]:
+    if wild.any():
+        yield (
+            f"Wild values ({wild.sum():,}) were left out of the fit, but stay in the table. The "
+            f"first is {rows[wild].iloc[0]:g}, at {rows.index[wild][0]}. If they mean missing, "
+            "empty those cells. If they are real, set outliers to keep."
+        )
+    if repeats := len(rows) - fit.data.seen.size:
+        yield f"Rows that repeat a time ({repeats:,}) were averaged for the fit, and kept."
+    if np.ptp(fit.data.seen_values) == 0:
+        yield "All observed values are equal, so they show no spread to give intervals."
+    if not fit.model.gives_spread:
+        yield "This model gives no intervals: low and high are the mean."

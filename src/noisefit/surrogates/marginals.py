@@ -34,8 +34,8 @@ def of_student_mixture(
     offsets, widths = (centres - mean) / sd, scales / sd
     distinct, which = np.unique(degrees, return_inverse=True)
 
-    def excess(x: Floats, at: Floats, probability: Floats) -> Floats:
-        at = at.astype(int)
+    def excess(x: Floats, unsettled: Floats, probability: Floats) -> Floats:
+        at = unsettled.astype(int)
         below = special.stdtr(degrees[at], (x - offsets[:, at]) / widths[:, at])
         return weights @ below - probability
 
@@ -46,4 +46,4 @@ def of_student_mixture(
         bracket = each.min(axis=0) - 1e-3, each.max(axis=0) + 1e-3
         root = find_root(excess, bracket, args=(points, probability), tolerances={"xatol": 1e-9})
         quantiles.append(mean + sd * root.x)
-    return Marginals(mean, sd, np.array(quantiles))
+    return Marginals(mean, sd, np.reshape(quantiles, (len(probabilities), len(mean))))

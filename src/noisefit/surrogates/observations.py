@@ -62,7 +62,7 @@ class Observations:
     @property
     def seen(self) -> NDArray[np.bool_]:
         """True at each observed point of the grid."""
-        return ~np.isnan(self.values).all(axis=-1)
+        return np.asarray(~np.isnan(self.values).all(axis=-1))
 
     @property
     def seen_values(self) -> Floats:

@@ -90,7 +90,7 @@ class SeriesModel(Surrogate):
         return whole
 
     def exact_mean(self, state: State, data: Observations) -> Floats:
-        return self.exact_marginals(state, data, np.array([0.5])).mean
+        return self.exact_marginals(state, data, np.empty(0)).mean
 
 
 def channel_state(state: State, index: int) -> State:

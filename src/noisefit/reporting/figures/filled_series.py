@@ -38,8 +38,8 @@ def _plot(panel: Axes, rows: pd.DataFrame) -> None:
     if filled.any():
         # The band reaches the observed value on either side, so that one filled row shows.
         joined = filled | filled.shift(1, fill_value=False) | filled.shift(-1, fill_value=False)
-        band = {"color": BLUE, "alpha": 0.25, "lw": 0, "label": "95% interval"}
-        panel.fill_between(times, rows["low"], rows["high"], **band)
+        low, high = rows["low"], rows["high"]
+        panel.fill_between(times, low, high, color=BLUE, alpha=0.25, lw=0, label="95% interval")
         means = rows["mean"].where(joined)
         panel.plot(times, means, color=BLUE, lw=0.8, zorder=1.5, label="Filled: mean")
     label_time_axis(panel, times)

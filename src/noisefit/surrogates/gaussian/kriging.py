@@ -48,7 +48,7 @@ def log_likelihood(errors: Floats, log_sd: Floats) -> Floats:
 def conditional(gamma: Floats, known: Floats) -> tuple[Floats, Floats]:
     """The mean and Cholesky factor of the remaining points, given the first len(known)."""
     size = len(known) - 1
-    factor = np.linalg.cholesky(difference_covariance(gamma))
+    factor = np.linalg.cholesky(difference_covariance(gamma)).astype(float, copy=False)
     errors = solve_triangular(
         factor[:size, :size], known[1:] - known[0], lower=True, check_finite=False
     )

@@ -47,7 +47,7 @@ def windows(channel: Channel, periods: tuple[float, ...], exact: bool) -> Iterat
             if right < len(seen_times):
                 clear = max(1, np.ceil((seen_times[right] - at[-1]) / period))
                 seen.append(_around(seen_times, at, clear * period + turns * stride))
-            last_turns = _around(hidden_times, at, -stride * np.arange(1, 3))
+            last_turns = _around(hidden_times, at, np.array([-stride, -2 * stride]))
             last_turns = last_turns[(last_turns >= 0) & (last_turns < first)]
             earlier.append(last_turns[gaps[last_turns] == left])
         chosen = np.unique(np.concatenate(seen))

@@ -36,9 +36,11 @@ class KernelAverage(GaussianAverage):
     def draw_channel(
         self, state: State, channel: Channel, paths: int, rng: np.random.Generator
     ) -> Floats:
-        model = MarkovChain() if "levels" in state else super()
-        return model.draw_channel(state, channel, paths, rng)
+        if "levels" in state:
+            return MarkovChain().draw_channel(state, channel, paths, rng)
+        return super().draw_channel(state, channel, paths, rng)
 
     def channel_marginals(self, state: State, channel: Channel, probabilities: Floats) -> Marginals:
-        model = MarkovChain() if "levels" in state else super()
-        return model.channel_marginals(state, channel, probabilities)
+        if "levels" in state:
+            return MarkovChain().channel_marginals(state, channel, probabilities)
+        return super().channel_marginals(state, channel, probabilities)

@@ -24,20 +24,24 @@ class LocalLevel(Surrogate):
     def draw(
         self, state: State, data: Observations, paths: int, rng: np.random.Generator
     ) -> Floats:
-        drawn = np.empty((paths, *data.values.shape))
-        for channel, variances in enumerate(state["variances"]):
-            model = _model(data.values[:, channel])
-            model.update(variances)
-            smoother = model.simulation_smoother(rng=rng)
-            for path in drawn:
-                smoother.simulate(rng=rng)
-                noise = rng.normal(0, np.sqrt(variances[0]), len(path))
-                path[:, channel] = smoother.simulated_state[0] + noise
-        return drawn
+        channels = zip(data.values.T, state["variances"], strict=True)
+        return np.stack([_paths(*channel, paths, rng) for channel in channels], axis=-1)
 
 
 def _model(values: Floats) -> UnobservedComponents:
-    return UnobservedComponents(np.ascontiguousarray(values), "llevel", use_exact_diffuse=True)
+    return UnobservedComponents(np.ascontiguousarray(values), "llevel")
+
+
+def _paths(values: Floats, variances: Floats, paths: int, rng: np.random.Generator) -> Floats:
+    """Backward sampling from the filter, since the library's own sampler draws one at a time."""
+    noise, step = variances
+    filtered = _model(values).filter(variances, return_ssm=True)
+    means, spreads = filtered.filtered_state[0], filtered.filtered_state_cov[0, 0].clip(1e-30)
+    gains = np.r_[spreads[:-1] / (spreads[:-1] + step), 0]
+    levels = means + np.sqrt(spreads * (1 - gains)) * rng.standard_normal((paths, len(values)))
+    for row in reversed(range(len(values) - 1)):
+        levels[:, row] += gains[row] * (levels[:, row + 1] - means[row])
+    return levels + rng.normal(0, np.sqrt(noise), levels.shape)
 
 
 def _variances(values: Floats) -> Floats:
