@@ -139,6 +139,13 @@ def test_a_few_valued_series_goes_to_the_chain_unless_it_keeps_a_schedule():
     np.testing.assert_allclose(mean, schedule, atol=0.1)
 
 
+def test_a_sparsely_seen_random_chain_does_not_pass_for_a_schedule():
+    rng = np.random.default_rng(9)
+    for _ in range(30):
+        data = Observations.series(SYNTHETIC["binary"](200, rng)).only(rng.random(200) < 0.1)
+        assert len(np.unique(KernelAverage().fit(data).sample(5, seed=0).round(9))) <= 2
+
+
 def test_calm_and_wild_stretches_each_get_their_own_spread():
     rng, rows = np.random.default_rng(7), np.arange(900)
     wild = rows >= 450

@@ -6,7 +6,6 @@ point, in that shape, so that the caller chooses which points to average. Lower 
 
 import numpy as np
 import pandas as pd
-import scoringrules
 from numpy.typing import ArrayLike, NDArray
 from scipy import stats
 
@@ -20,6 +19,8 @@ def crps(samples: Floats, truth: Floats) -> Floats:
     """The unbiased estimate of the continuous ranked probability score, in the data's units."""
     if len(samples) == 1:
         return np.abs(samples[0] - truth)
+    import scoringrules  # compiles for seconds, which jobs that only summarise need not wait for
+
     # The estimator sums values, not differences, so a large level would cost it digits.
     errors = samples - truth
     return scoringrules.crps_ensemble(
@@ -89,10 +90,11 @@ def paired_difference(first: ArrayLike, second: ArrayLike) -> Measured:
 
 
 def paired_ratio(first: ArrayLike, second: ArrayLike) -> Measured:
-    """The ratio of two positive mean scores of the same repeats, by the delta method."""
+    """The ratio of two positive mean scores of the same repeats: the delta method on its log."""
     above, below = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
     ratio = above.mean() / below.mean()
-    return mean_interval(ratio + (above - ratio * below) / below.mean())
+    _, low, high = mean_interval(above / above.mean() - below / below.mean())
+    return Measured(float(ratio), float(ratio * np.exp(low)), float(ratio * np.exp(high)))
 
 
 def average_ranks(scores: pd.DataFrame) -> pd.Series:

@@ -12,6 +12,7 @@ from noisefit.surrogates.gaussian.periods import candidate_periods
 from noisefit.surrogates.marginals import Marginals
 from noisefit.surrogates.series_model import Channel
 
+_FEWEST_CHANGES = 12  # fewer can fall into a rhythm by chance
 _CLEARLY_BETTER = 0.7  # ratio of squared one-step errors
 
 
@@ -27,7 +28,8 @@ class KernelAverage(GaussianAverage):
         if not is_few_valued(channel.values):
             return super().learn_channel(channel)
         chain = MarkovChain().learn_channel(channel)
-        if not candidate_periods(channel.seen_times, channel.values):
+        changes = np.count_nonzero(np.diff(channel.values))
+        if changes < _FEWEST_CHANGES or not candidate_periods(channel.seen_times, channel.values):
             return chain
         kernels = super().learn_channel(channel)
         to_beat = _CLEARLY_BETTER * np.mean(next_value_errors(chain, channel) ** 2)
