@@ -49,13 +49,15 @@ def test_a_file_as_windows_saves_it(encoding):
 
 def test_the_commented_examples_of_the_shipped_file_work():
     Path("prices.csv").touch()
+    Path("my_file.py").touch()
     text = (WORKFLOW_ROOT / "config.yaml").read_text()
-    for start in ("run:", "estimators:", "datasets:"):
+    for start in ("run:", "estimators:", "models:", "datasets:"):
         text = text.replace(f"# {start}", start)
     lines = [
         line[2:] if line.startswith("#   ") and ":" in line else line for line in text.split("\n")
     ]
     config = with_file("\n".join(lines[lines.index("preset: quick") :]))
+    assert config["models"]["mine"]["use"] == "my_file:MyModel"
     assert config["datasets"]["my_prices"]["name"] == "S&P 500, my copy"
     assert config["datasets"]["nasdaq"] is False
 
