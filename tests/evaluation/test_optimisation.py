@@ -28,22 +28,22 @@ def test_expected_improvement_is_the_mean_gain():
 
 
 def test_a_gp_finds_the_minimum_and_evaluates_nothing_twice():
-    runs = minimise(GaussianProcess(), VALLEY, 14, range(4), paths=100)
+    runs = minimise(GaussianProcess(), 4 * [VALLEY], range(4), 14, paths=100)
     assert all(VALLEY.values.argmin() in run and len(set(run)) == 14 for run in runs)
-    np.testing.assert_array_equal(minimise(GaussianProcess(), VALLEY, 14, [2], 100)[0], runs[2])
-    np.testing.assert_array_equal(minimise(None, VALLEY, 14, range(4))[:, :3], runs[:, :3])
+    np.testing.assert_array_equal(minimise(GaussianProcess(), [VALLEY], [2], 14, 100)[0], runs[2])
+    np.testing.assert_array_equal(minimise(None, 4 * [VALLEY], range(4), 3), np.array(runs)[:, :3])
 
 
 def test_a_run_never_sees_a_value_that_it_has_not_evaluated():
-    run = minimise(GaussianProcess(), VALLEY, 8, [0], paths=50)[0]
+    run = minimise(GaussianProcess(), [VALLEY], [0], 8, paths=50)[0]
     spoiled = np.where(np.isin(np.arange(len(X)), run), VALLEY.values[:, 0], -1e6)
-    again = minimise(GaussianProcess(), Observations.series(spoiled, X), 8, [0], paths=50)[0]
+    again = minimise(GaussianProcess(), [Observations.series(spoiled, X)], [0], 8, paths=50)[0]
     np.testing.assert_array_equal(again, run)
 
 
 def test_the_budget_cannot_exceed_the_candidates():
     with pytest.raises(InputError, match="60 candidates"):
-        minimise(None, VALLEY, 61, [0])
+        minimise(None, [VALLEY], [0], 61)
 
 
 def test_the_functions_have_their_known_minima():

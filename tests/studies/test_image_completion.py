@@ -86,7 +86,7 @@ def test_claims_are_decided_on_mnist_and_not_on_what_stands_in_for_cifar(digits)
     assert found["verdict"]["dbpt_more_pixels_mnist"] == "reproduced"
     assert found["verdict"]["dbpt_dense_psnr_mnist"] == "not reproduced"
     assert found["verdict"]["dbpt_best_mnist"] == "inconclusive"
-    assert "lacks CIFAR" in found["rule"]["dbpt_more_pixels_cifar"]
+    assert "not CIFAR" in found["rule"]["dbpt_more_pixels_cifar"]
     assert scores.query("not swept")["flat_psnr"].mean() == pytest.approx(6.9, abs=0.2)
 
 

@@ -111,7 +111,7 @@ def test_verdicts_follow_the_scores_but_only_on_the_texts_stocks():
     assert found["measured"]["dbpt_pointwise_finance_place"] == 7
     assert found["verdict"]["gp_suits_gp_data"] == "reproduced"
     assert found["verdict"]["markov_suits_markov_data"] == "not reproduced"
-    assert "lacks the text's two stocks" in verdicts(scores, False)["rule"]["dbpt_nll_below_cnp"]
+    assert "not the text's two stocks" in verdicts(scores, False)["rule"]["dbpt_nll_below_cnp"]
 
 
 def test_a_claim_about_a_model_that_was_not_run_is_undecided():

@@ -10,7 +10,7 @@ estimators:
 
 gap_filling:
   paths: 2000
-  repeats: { sparse: 200, outages: 50 }
+  repeats: { sparse: 200, outages: 50, ahead: 50 }
   leave_out: [biharmonic]
 
 hurst_function:

@@ -14,7 +14,7 @@ estimators:
 gap_filling:
   points: 80
   paths: 40
-  repeats: { sparse: 2, outages: 2 }
+  repeats: { sparse: 2, outages: 2, ahead: 2 }
   leave_out: [gp, warped_gp, markov, local_level, sklearn_gp, biharmonic, dbpt, dbpt_pointwise,
     dbpt_calibrated, cnp, dkl, sde_matching]
 

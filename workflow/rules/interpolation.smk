@@ -12,14 +12,14 @@ SERIES_JOBS = ModelJobs(
         if is_users_own(plan.datasets[key]) or plan.datasets[key].get("kind") == "prices"
     ],
 )
-TEXTS_STOCKS = [
+A_SHARES = [
     key
     for ticker in ("600004.SS", "600000.SS")
     for key in SERIES_JOBS.preset
     if [plan.datasets[key].get(fact) for fact in ("ticker", "start", "end")]
     == [ticker, "2024-01-01", "2024-12-31"]
 ]
-STOCKS = list(dict.fromkeys(TEXTS_STOCKS + SERIES_JOBS.preset))[:2]
+FINANCE_PAIR = list(dict.fromkeys(A_SHARES + SERIES_JOBS.preset))[:2]
 DBPT_IS_RUN = "dbpt" in SERIES_JOBS.models and plan.models["dbpt"]["use"] == "dbpt"
 
 
@@ -118,8 +118,8 @@ rule evaluate_interpolation:
         job=plan.job(
             "evaluate_interpolation",
             prices=SERIES_JOBS.preset,
-            stocks=STOCKS,
-            are_the_texts=len(TEXTS_STOCKS) == 2,
+            stocks=FINANCE_PAIR,
+            are_the_texts=len(A_SHARES) == 2,
             paths=INTERPOLATION["paths"],
             models=SERIES_JOBS.models,
             caveat=SERIES_JOBS.caveat,
@@ -139,10 +139,10 @@ def add_bands(name, drawing, group, **settings):
 
 
 add_bands("synthetic_bands", "synthetic_bands", SHARED)
-if STOCKS:
-    add_bands("series_bands", "series_bands", SHARED, labels=plan.labels(STOCKS))
+if FINANCE_PAIR:
+    add_bands("price_bands", "series_bands", SHARED, labels=plan.labels(FINANCE_PAIR))
 for key in SERIES_JOBS.own:
-    add_bands(f"series_bands_{key}", "series_bands", key, labels=plan.labels([key]))
+    add_bands(f"bands_{key}", "series_bands", key, labels=plan.labels([key]))
 plan.add_figure(
     "interpolation_scores",
     "interpolation",

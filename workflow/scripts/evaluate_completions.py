@@ -7,7 +7,9 @@ with running() as job:
     models = job.settings.pop("models")
     scores, timing = (joined(job.load(name), models) for name in ("scores", "timing"))
     sevens = next(iter(job.load("sevens")), None)
-    ranked = [place["dataset"] for place in job.settings["places"].values() if place["dataset"]]
+    ranked = [
+        key for name in ("mnist", "cifar") if (key := job.settings["places"][name]["dataset"])
+    ]
     job.save(
         scores=scores,
         summary=summarise_images(scores),

@@ -32,32 +32,32 @@ def log_expected_improvement(mean: Floats, sd: Floats, best: float) -> Floats:
 
 def minimise(
     model: Surrogate | None,
-    objective: Observations,
-    evaluations: int,
+    objectives: Sequence[Observations],
     seeds: Sequence[int],
+    evaluations: int,
     paths: int = 1000,
-) -> Integers:
-    """The candidates that each seed's run evaluates, in order, as (runs, evaluations).
+) -> list[Integers]:
+    """For each objective and its seed, the candidates that a run evaluates, in order.
 
-    `objective` holds the value of every candidate, of which a run sees those it has evaluated.
-    Its first three are random and depend on its seed alone; with no `model`, all are. No candidate
+    An objective holds the value of every candidate, of which its run sees those it has evaluated.
+    The first three are random and depend on the seed alone; with no `model`, all are. No candidate
     is evaluated twice. Runs advance together so that a model can fit them as one batch.
     """
-    values = objective.values.ravel()
-    if whole_number("evaluations", evaluations) > len(values):
-        raise InputError(f"`evaluations` cannot exceed the {len(values)} candidates.")
-    shuffled = np.array([np.random.default_rng(seed).permutation(len(values)) for seed in seeds])
-    chosen = shuffled[:, :evaluations].copy()
-    if model is None:
-        return chosen
-    for step in range(FIRST_POINTS, evaluations):
-        masks = [np.isin(np.arange(len(values)), run[:step]) for run in chosen]
-        known = [objective.only(mask.reshape(objective.shape)) for mask in masks]
-        fits = model.fit_many(known, [derive_seed(seed, "fit", step) for seed in seeds])
-        for run, (fit, seed) in enumerate(zip(fits, seeds, strict=True)):
-            mean, sd, _ = fit.marginals([0.5], paths, derive_seed(seed, "draw", step))
-            gain = log_expected_improvement(mean.ravel(), sd.ravel(), values[masks[run]].min())
-            # Taken in shuffled order, so that ties fall at random.
-            untried = shuffled[run, ~masks[run][shuffled[run]]]
-            chosen[run, step] = untried[np.argmax(gain[untried])]
-    return chosen
+    sizes = [objective.seen.size for objective in objectives]
+    if whole_number("evaluations", evaluations) > min(sizes):
+        raise InputError(f"`evaluations` cannot exceed the {min(sizes)} candidates.")
+    orders = [np.random.default_rng(k).permutation(n) for k, n in zip(seeds, sizes, strict=True)]
+    if model is not None:
+        for step in range(FIRST_POINTS, evaluations):
+            known = [
+                objective.only(np.argsort(order).reshape(objective.shape) < step)
+                for objective, order in zip(objectives, orders, strict=True)
+            ]
+            fits = model.fit_many(known, [derive_seed(seed, "fit", step) for seed in seeds])
+            for fit, order, seed in zip(fits, orders, seeds, strict=True):
+                mean, sd, _ = fit.marginals([0.5], paths, derive_seed(seed, "draw", step))
+                gains = log_expected_improvement(mean, sd, fit.data.seen_values.min()).ravel()
+                # The untried candidates are in random order, so ties fall at random.
+                best = step + np.argmax(gains[order[step:]])
+                order[[step, best]] = order[[best, step]]
+    return [order[:evaluations] for order in orders]

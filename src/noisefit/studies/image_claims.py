@@ -31,7 +31,7 @@ def image_evidence(
         main, seen = rows[~rows["swept"]], _TEXTS_SEEN[name]
         reasons = [
             caveat,
-            "" if place["is_the_texts"] else f"this run lacks {name.upper()}",
+            "" if place["is_the_texts"] else f"this run's images are not {name.upper()}",
             "" if longest_side >= _TEXTS_SIDES[name] else "the images were shrunk",
             "" if (main["seen"] == seen).all() else f"the text sees {seen} pixels",
             too_few(main["repeat"].nunique()),

@@ -31,7 +31,7 @@ def interpolation_evidence(
 ) -> pd.DataFrame:
     """`stocks` are the data sets in the places of the text's two: Baiyun Airport, then SPD Bank."""
     caveat = caveat or too_few(scores["repeat"].nunique())
-    other_data = "" if are_the_texts else "this run lacks the text's two stocks"
+    other_data = "" if are_the_texts else "this run's data are not the text's two stocks"
     few_paths = f"the text draws {_TEXTS_PATHS:,} paths" if paths < _TEXTS_PATHS else ""
     places = zip_longest(("bia", "pdb"), stocks)
     each = {name: scores[scores["dataset"] == key] for name, key in places}

@@ -49,19 +49,18 @@ def optimise(
 
     A model with no spread expects no improvement, and is left out.
     """
+    cases = [(name, repeat) for name in OBJECTIVES for repeat in range(repeats)]
+    objectives = [_on_the_grid(name) for name, _ in cases]
+    seeds = [derive_seed(seed, "optimisation", *case) for case in cases]
+    suited = {key: m for key, m in models.items() if m.gives_spread and m.suits(objectives[0])}
     rows = []
-    searchers = {**models, **({RANDOM: None} if random_search else {})}
-    for name, (function, reach) in OBJECTIVES.items():
-        x = np.linspace(-reach, reach, CANDIDATES)
-        values = function(x).round(9)  # so that Rastrigin's two lowest candidates tie
-        objective = Observations.series(values, x)
-        seeds = [derive_seed(seed, "optimisation", name, repeat) for repeat in range(repeats)]
-        for key, model in searchers.items():
-            if model is None or (model.gives_spread and model.suits(objective)):
-                for repeat, run in enumerate(minimise(model, objective, evaluations, seeds, paths)):
-                    regret = np.minimum.accumulate(values[run]) - values.min()
-                    steps = zip(x[run], values[run], regret, strict=True)
-                    rows += [(name, key, repeat, k, *step) for k, step in enumerate(steps, 1)]
+    for key, model in {**suited, **({RANDOM: None} if random_search else {})}.items():
+        runs = minimise(model, objectives, seeds, evaluations, paths)
+        for (name, repeat), objective, run in zip(cases, objectives, runs, strict=True):
+            values = objective.values[run, 0]
+            regret = np.minimum.accumulate(values) - objective.values.min()
+            steps = zip(objective.axes[0][run], values, regret, strict=True)
+            rows += [(name, key, repeat, count, *step) for count, step in enumerate(steps, 1)]
     return pd.DataFrame(rows, columns=RUNS)
 
 
@@ -99,3 +98,9 @@ def _run_scores(runs: pd.DataFrame) -> pd.DataFrame:
     regrets = guided.groupby(["dataset", "model", "repeat"], sort=False)["regret"]
     scores = regrets.agg(mean_regret="mean", last_regret="last").reset_index()
     return scores.assign(solved=(scores["last_regret"] == 0).astype(float))
+
+
+def _on_the_grid(name: str) -> Observations:
+    function, reach = OBJECTIVES[name]
+    x = np.linspace(-reach, reach, CANDIDATES)
+    return Observations.series(function(x).round(9), x)  # so that Rastrigin's two lowest tie
