@@ -6,13 +6,17 @@ from noisefit.studies.gap_filling import fill_own_series, score_model, summarise
 from noisefit.studies.gap_problems import problems
 from noisefit.surrogates.registry import make_model
 
-SIZES = {"points": 100, "repeats": {"sparse": 3, "outages": 2}, "seed": 0}
+SIZES = {"points": 100, "repeats": {"sparse": 3, "outages": 2, "ahead": 2}, "seed": 0}
 LINE = pd.Series(np.arange(500.0) ** 2, np.arange(500) ** 2)
 
 
 def test_problems_hide_what_they_say_and_do_not_depend_on_other_series():
     alone = list(problems([], [], True, **SIZES))
-    assert {(p.protocol, p.seen.sum()) for p in alone} == {("sparse", 10), ("outages", 80)}
+    assert {(p.protocol, p.seen.sum()) for p in alone} == {
+        ("sparse", 10),
+        ("outages", 80),
+        ("ahead", 80),
+    }
     more = [p for p in problems([LINE], ["prices"], True, **SIZES) if p.kind != "prices"]
     for first, second in zip(alone, more, strict=True):
         assert np.array_equal(first.truth.values, second.truth.values)

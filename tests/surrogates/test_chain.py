@@ -42,6 +42,8 @@ def test_the_time_spent_on_over_a_gap_is_calibrated():
     [
         ([0, 1] * 6, True),
         ([0] * 19 + [1], True),
+        ([1, 1, 2, 3, 3, 2] * 3, True),
+        (sorted([1, 2, 3, 4] * 10), False),
         ([1, 2, 1], False),
         ([0] * 20 + [0.3, 1.7, 2.2], False),
         (list(range(30)) * 9, False),

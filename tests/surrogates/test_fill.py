@@ -95,6 +95,26 @@ def test_wild_values_stay_in_the_table_and_out_of_the_fit(rows, value):
     assert fill_gaps(filled.series, outliers="keep").table["sd"][8] > 3 * clean.table["sd"][8]
 
 
+@pytest.mark.parametrize("rest", [5000 * np.sin(np.arange(40)) ** 2, np.arange(40) % 2.0])
+def test_codes_are_wild_in_runs_among_any_values(rest):
+    values = np.r_[rest[:20], -999, -999, -999, rest[20:], -9999]
+    assert np.array_equal(wild_values(values), values < 0)
+
+
+def test_a_jump_in_the_last_row_may_be_the_new_level():
+    assert not wild_values(np.r_[WALK, 500]).any()
+
+
+def test_a_staircase_is_not_forecast_back_to_its_first_steps():
+    assert fill_gaps(np.repeat(np.arange(1.0, 7), 10), ahead=30).table["mean"].iloc[-1] > 5
+
+
+def test_a_clear_season_in_few_rows_gives_a_narrow_forecast():
+    weeks = np.tile([10, 11, 12, 11, 15, 30, 28], 3) + np.random.default_rng(0).normal(0, 0.5, 21)
+    table = fill_gaps(weeks, ahead=7).table
+    assert (table["high"] - table["low"]).max() < 6
+
+
 def test_steps_bursts_and_heavy_tails_are_not_wild():
     rng = np.random.default_rng(2)
     noise = rng.normal(size=1000)

@@ -65,6 +65,7 @@ def test_a_config_names_a_missing_model_before_any_work(own_model, model, messag
     [
         ("absent:Model", {}, "Cannot import"),
         ("json:JSONDecoder", {}, "subclass of Surrogate"),
+        ("mine.py:Model", {}, "write mine:Model"),
         ("gp", {"kernal": "rbf"}, "no setting 'kernal'. It has kernel"),
         ("gp", {"kernel": "cubic"}, "one of rbf"),
     ],
@@ -72,6 +73,16 @@ def test_a_config_names_a_missing_model_before_any_work(own_model, model, messag
 def test_a_wrong_model_or_setting_is_named(use, settings, message):
     with pytest.raises(InputError, match=message):
         make_model(use, settings)
+
+
+def test_a_model_that_lacks_a_setting_or_draws_nan_is_named(own_model):
+    path = own_model / "resample.py"
+    source = path.read_text().replace("return rng.", "return self.factor * rng.")
+    path.write_text(source.replace("    dimensions =", "    factor: float\n    dimensions ="))
+    with pytest.raises(InputError, match=r"missing.*factor"):
+        make_model("resample:Resample")
+    with pytest.raises(InputError, match="NaN"):
+        make_model("resample:Resample", {"factor": float("nan")}).fit(DATA).sample(1)
 
 
 def test_a_file_of_another_model_version_or_kind_is_refused(tmp_path, monkeypatch):

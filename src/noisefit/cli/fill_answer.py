@@ -1,6 +1,7 @@
 """The work of `noisefit fill`, and its answer in words, JSON and files."""
 
 import argparse
+import math
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -34,6 +35,7 @@ def answer(options: argparse.Namespace) -> None:
     refuse_too_many_paths(options.samples, len(filled.series))
     table = filled.table.rename_axis("time").reset_index()
     checks = {} if options.no_check else check_filling(filled.fit, seed)
+    notes = [note.replace("set `outliers` to", "give --outliers") for note in filled.notes]
     added = len(table) - len(reading.series)
     result = {
         "model": options.model,
@@ -44,7 +46,7 @@ def answer(options: argparse.Namespace) -> None:
         "absent": added - options.ahead,
         "ahead": options.ahead,
         "held_out": {name: check and asdict(check) for name, check in checks.items()},
-        "notes": [*filled.notes, *([] if options.step else _about_absent_rows(reading.series))],
+        "notes": [*notes, *([] if options.step else _about_absent_rows(reading.series))],
         "file": reading.summary(),
     }
     if paths:
@@ -65,8 +67,8 @@ def _about_absent_rows(series: pd.Series) -> Iterator[str]:
     stride = usual_stride(times)
     if absent := int(absent_counts(times, stride).sum()):
         yield (
-            f"At the usual step of {stride}, absent rows number {absent:,}. To fill them too, give "
-            "--step auto."
+            f"At the usual step of {stride}, absent rows number {absent:,}. If they are gaps and "
+            "not closing times, fill them too with --step auto."
         )
 
 
@@ -85,9 +87,10 @@ def _rows(table: pd.DataFrame, written: bool) -> Iterator[str]:
     width = max((len(str(time)) for time in shown["time"]), default=0)
     for row in shown.itertuples():
         # Enough digits to tell the ends of a narrow interval apart.
-        digits = 4 if row.sd == 0 else min(max(4, len(f"{abs(row.mean) / row.sd:.0f}") + 2), 12)
-        mean, low, high = (f"{value:.{digits}g}" for value in (row.mean, row.low, row.high))
-        yield f"{row.time!s:<{width}}  {mean}  ({low} to {high})"
+        finest = max(row.sd or 1e-3 * abs(row.mean), 1e-10 * abs(row.mean)) or 1
+        places = 2 - math.floor(math.log10(finest))
+        form = f".{max(places, 0)}f" if -12 < places < 12 else ".6g"
+        yield f"{row.time!s:<{width}}  {row.mean:{form}}  ({row.low:{form}} to {row.high:{form}})"
     if more := len(rows) - len(shown):
         yield f"... and {more:,} more." + ("" if written else " To write them all, give --out DIR.")
 

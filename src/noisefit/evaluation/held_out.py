@@ -42,6 +42,8 @@ class Check:
 
 def check_filling(fit: Fit, seed: int) -> dict[str, Check | None]:
     """A check of "gaps", of a "forecast" or of both, as the series has them. None if too short."""
+    if not fit.model.gives_spread:
+        return {}
     seen = fit.data.seen
     ahead = not seen[-1]
     checks = {}

@@ -64,14 +64,15 @@ def problems(
 ) -> Iterator[Problem]:
     """The `series` that share one of the `kinds` take turns to give a window of `points` values.
 
-    Under "sparse" a random tenth is seen. Under "outages" all is seen but four stretches.
+    Under "sparse" a random tenth is seen. Under "outages" all is seen but four stretches, and
+    under "ahead" all but the last fifth.
     """
     usable: dict[str, list[Observations]] = {}
     for kind, data in zip(kinds, map(_usable, series), strict=True):
         if data is not None:
             usable.setdefault(kind, []).append(data)
     every_kind = [*(SYNTHETIC if synthetic else ()), *usable]
-    for protocol in ("sparse", "outages"):
+    for protocol in ("sparse", "outages", "ahead"):
         # A tenth of the points cannot show a season.
         for kind in (k for k in every_kind if (protocol, k) != ("sparse", "seasonal")):
             for repeat in range(repeats[protocol]):
@@ -101,6 +102,8 @@ def _seen(protocol: str, truth: Observations, rng: np.random.Generator) -> NDArr
     points = truth.seen.size
     if protocol == "sparse":
         return rng.permutation(points) < round(_SEEN_SHARE * points)
+    if protocol == "ahead":
+        return np.arange(points) < 0.8 * points
     seen, length = np.ones(points, dtype=bool), round(_OUTAGE_SHARE * points)
     for part in np.array_split(np.arange(points), _OUTAGES):
         first = rng.choice(part[1:-length])

@@ -92,6 +92,8 @@ class Fit:
         if drawn.shape != (wanted := (paths, *self.data.values.shape)):
             name = type(self.model).__name__
             raise InputError(f"{name}.draw must return the shape {wanted}, not {drawn.shape}.")
+        if not np.isfinite(drawn).all():
+            raise InputError(f"{type(self.model).__name__}.draw returned NaN or infinite values.")
         return self._finished(centre + scale * drawn, keep_observed)
 
     def mean(self, paths: int = 1000, seed: Seed = None) -> Floats:

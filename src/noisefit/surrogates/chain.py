@@ -24,9 +24,10 @@ Transitions = Callable[[Floats], Floats]
 
 def is_few_valued(values: Floats) -> bool:
     """Whether the levels repeat so much that a further value is unlikely to be a new one."""
-    counts = np.unique(values, return_counts=True)[1]
-    repeated = np.count_nonzero(counts == 1) <= 0.1 * len(values)
-    return 2 <= len(counts) <= min(MOST_LEVELS, len(values) / _SEEN_PER_LEVEL) and bool(repeated)
+    # Only a change can bring a new level, so count visits: a staircase makes one to each.
+    visits = np.unique(values[np.r_[True, np.diff(values) != 0]], return_counts=True)[1]
+    revisited = len(visits) == 2 or np.count_nonzero(visits == 1) <= 0.2 * visits.sum()
+    return 2 <= len(visits) <= min(MOST_LEVELS, len(values) / _SEEN_PER_LEVEL) and bool(revisited)
 
 
 class MarkovChain(SeriesModel):

@@ -14,6 +14,7 @@ _WORDS = {
     "matern32": "Matérn-3/2",
     "matern52": "Matérn-5/2",
     "fbm": "fractional Brownian",
+    "brownian": "Brownian",
     "layered": "two-scale",
 }
 _SECONDS = {"days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1}

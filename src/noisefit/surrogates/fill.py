@@ -186,7 +186,7 @@ def _cautions(rows: pd.Series, wild: NDArray[np.bool_], fit: Fit) -> Iterator[st
         yield (
             f"Wild values ({wild.sum():,}) were left out of the fit, but stay in the table. The "
             f"first is {rows[wild].iloc[0]:g}, at {rows.index[wild][0]}. If they mean missing, "
-            "empty those cells. If they are real, set outliers to keep."
+            "empty those cells. If they are real, set `outliers` to keep."
         )
     if repeats := len(rows) - fit.data.seen.size:
         yield f"Rows that repeat a time ({repeats:,}) were averaged for the fit, and kept."

@@ -21,6 +21,8 @@ def model_names() -> list[str]:
 def module_of(use: str) -> str:
     """The module behind a model's name, or behind an import path such as `my_file:MyModel`."""
     module, colon, attribute = use.partition(":")
+    if colon and module.endswith(".py"):
+        raise InputError(f"`model` takes no .py: write {module.removesuffix('.py')}:{attribute}.")
     if colon and all(part.isidentifier() for part in [*module.split("."), attribute]):
         return module
     if (name := use.replace("-", "_")) in model_names():
@@ -47,6 +49,10 @@ def make_model(use: str, settings: Mapping[str, Any] | None = None) -> Surrogate
         raise InputError(
             f"The model {use} has no setting '{unknown[0]}'. It has {', '.join(known) or 'none'}."
         )
+    try:
+        inspect.signature(found[0]).bind(**(settings or {}))
+    except TypeError as error:
+        raise InputError(f"The model {use} is {error}. Give that setting a default.") from None
     return found[0](**(settings or {}))
 
 

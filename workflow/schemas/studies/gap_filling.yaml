@@ -8,5 +8,6 @@ properties:
     additionalProperties: false
     properties:
       sparse: { type: integer, minimum: 2 }
+      ahead: { type: integer, minimum: 2 }
       outages: { type: integer, minimum: 2 }
   leave_out: { type: array, items: { type: string } }

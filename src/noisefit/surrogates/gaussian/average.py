@@ -10,7 +10,7 @@ from scipy.special import softmax
 from noisefit.arrays import Floats
 from noisefit.surrogates.base import State
 from noisefit.surrogates.gaussian import kriging
-from noisefit.surrogates.gaussian.families import BROWNIAN, MOST_COORDINATES, NAMES, Family
+from noisefit.surrogates.gaussian.families import MOST_COORDINATES, NAMES, NOISELESS, Family
 from noisefit.surrogates.gaussian.lags import Lags
 from noisefit.surrogates.gaussian.local_scale import gap_scales
 from noisefit.surrogates.gaussian.periods import candidate_periods
@@ -118,15 +118,16 @@ def _resampled(samples: list[Sample], count: int) -> State:
 
 def _with_bridge(state: State, channel: Channel) -> State:
     share = _BRIDGE_SHARE * min(1, _BRIDGE_POINTS / len(channel.seen)) ** 2
+    share *= state["weights"][state["cycles"] == 0].sum()  # it would wash out a clear season
     if share < _NEGLIGIBLE:
         return state
-    family = Family("fbm", float(channel.seen_times[-1]))
-    errors = _all_innovations(family, BROWNIAN, channel, exact=True)[0]
+    family = Family("brownian", float(channel.seen_times[-1]))
+    errors = _all_innovations(family, NOISELESS, channel, exact=True)[0]
     bridge = {
         "weights": share,
-        "families": NAMES.index("fbm"),
+        "families": NAMES.index("brownian"),
         "cycles": 0,
-        "members": _padded(BROWNIAN),
+        "members": _padded(NOISELESS),
         "scales": np.sqrt(kriging.amplitude(errors)),
     }
     state = state | {"weights": (1 - share) * state["weights"]}

@@ -12,8 +12,8 @@ from scipy.special import ndtr
 from noisefit.arrays import Floats
 from noisefit.surrogates.gaussian.kernels import KERNELS, matern12, matern32
 
-NAMES = (*KERNELS, "fbm", "layered")
-BROWNIAN = np.array([-6.0, 0.0])  # as a member of fbm: no noise, and H = 1/2
+NAMES = (*KERNELS, "fbm", "layered", "brownian")
+NOISELESS = np.array([-6.0])  # as a member of the Brownian family
 MOST_COORDINATES = 12
 _JITTER = 1e-11  # of the largest semivariance: more than rounding takes from an eigenvalue
 
@@ -28,13 +28,19 @@ class Family:
 
     @property
     def coordinates(self) -> int:
-        return 4 + 4 * len(self.periods) if self.name == "layered" else 2
+        return {"brownian": 1, "layered": 4 + 4 * len(self.periods)}.get(self.name, 2)
+
+    @property
+    def log_mass(self) -> float:
+        """A stretch of a random walk also looks mean-reverting, so the walk itself counts four."""
+        return float(np.log(4)) if self.name == "brownian" else 0.0
 
     def semivariance(self, members: Floats, lags: Floats) -> Floats:
         """(members, lags), between two different points, so noise counts at lag 0 too."""
         z = np.clip(members, -8, 8).T[..., None]
         lags = np.r_[1.0, self.span, lags]
-        gamma = self._trend(z[1:], lags)
+        walk = self.name == "brownian"
+        gamma = np.tile(lags, (len(members), 1)) if walk else self._trend(z[1:], lags)
         # Noise and cycles are sized against the change over one spacing.
         unit = np.maximum(gamma[:, :1], 1e-14)
         largest = gamma[:, 1:2].copy()

@@ -39,7 +39,18 @@ def candidate_periods(times: Floats, values: Floats) -> tuple[float, ...]:
         turns = np.arange(len(prominence)) / frequency
         near = np.abs(turns - turns.round()) < max(2 * _PADDING / frequency, 0.1)
         prominence[near & (turns.round() >= 1)] = 0
-    return tuple(float(p * times[-1] / (bins - 1)) for p in periods or _repeating_lag(changes))
+    periods = _joined(periods, bins / _FEWEST_TURNS) or _repeating_lag(changes)
+    return tuple(float(period * times[-1] / (bins - 1)) for period in periods)
+
+
+def _joined(periods: list[float], longest: float) -> list[float]:
+    """Cycles of 12 and 8 hours are two harmonics of one day."""
+    if len(periods) == 2:
+        for longer, shorter in ((2, 3), (2, 5), (3, 4)):
+            common = longer * max(periods)
+            if common <= longest and abs(shorter * min(periods) / common - 1) < 0.01:
+                return [common]
+    return periods
 
 
 def _mean_square_changes(level: Floats, seen: NDArray[np.bool_]) -> Floats:

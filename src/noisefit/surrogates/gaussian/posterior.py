@@ -86,7 +86,9 @@ def _sample(family: Family, likelihood: Likelihood, start: Floats | None) -> Sam
     log_prior = _log_normal(members)
     log_near = _log_normal((members - mode) @ root) + np.log(root.diagonal()).sum()
     log_proposal = logsumexp([log_prior, log_near], axis=0, b=[[len(wide)], [len(near)]])
-    log_weights = kriging.log_likelihood(errors, log_sd) + log_prior - log_proposal
+    log_weights = (
+        kriging.log_likelihood(errors, log_sd) + log_prior - log_proposal + family.log_mass
+    )
     return Sample(
         family, mode, members, log_weights - _look_cost(family), kriging.amplitude(errors)
     )
