@@ -58,6 +58,6 @@ def minimise(
                 mean, sd, _ = fit.marginals([0.5], paths, derive_seed(seed, "draw", step))
                 gains = log_expected_improvement(mean, sd, fit.data.seen_values.min()).ravel()
                 # The untried candidates are in random order, so ties fall at random.
-                best = step + np.argmax(gains[order[step:]])
+                best = step + int(np.argmax(gains[order[step:]]))
                 order[[step, best]] = order[[best, step]]
     return [order[:evaluations] for order in orders]

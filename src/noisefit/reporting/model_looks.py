@@ -6,7 +6,7 @@ from typing import Any
 from noisefit.reporting.methods import BLACK, BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
 from noisefit.reporting.style import user_text
 
-Names = Sequence[Sequence[str]]
+Names = Sequence[tuple[str, str]]
 """Each model's id and name, in the order of the tables."""
 
 _LOOKS = {

@@ -8,10 +8,9 @@ import torch
 from torch import Tensor
 
 from noisefit.arrays import Floats
-from noisefit.data.images import ImageSet
 from noisefit.errors import InputError
 from noisefit.seeds import derive_seed
-from noisefit.studies.image_completion import PICTURES, picture_row
+from noisefit.studies.image_completion import PICTURES, Images, picture_row
 from noisefit.studies.trials import Trial
 from noisefit.surrogates.neural import conditional
 from noisefit.surrogates.neural.stack import Weights, tensor, train
@@ -30,7 +29,7 @@ class Shifted(NamedTuple):
     pictures: pd.DataFrame
 
 
-def complete_sevens(digits: ImageSet, steps: int, seed: int) -> Shifted:
+def complete_sevens(digits: Images, steps: int, seed: int) -> Shifted:
     """Whether each completed seven lies nearer to the mean nine than to the mean seven."""
     labels, rng = digits.labels, np.random.default_rng(seed)
     if labels is None or min(np.sum(labels == 7), np.sum(labels == 9)) < 2:

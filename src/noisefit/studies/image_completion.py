@@ -1,14 +1,13 @@
 """Every model on images of which some pixels are seen."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
 from noisefit.arrays import Floats, Integers
-from noisefit.data.images import ImageSet
 from noisefit.data.shrinking import shrunk
 from noisefit.errors import InputError
 from noisefit.evaluation.scores import average_ranks
@@ -27,6 +26,15 @@ _HIGHEST_PSNR = 60.0  # beyond what 8 bits hold; a perfect completion would scor
 _PICTURES_KEPT = 10
 
 
+class Images(Protocol):
+    """What a study needs of `data.images.ImageSet`, whose module knows files."""
+
+    @property
+    def images(self) -> np.ndarray: ...
+    @property
+    def labels(self) -> np.ndarray | None: ...
+
+
 class Completed(NamedTuple):
     scores: pd.DataFrame
     pictures: pd.DataFrame
@@ -35,7 +43,7 @@ class Completed(NamedTuple):
 
 def complete_images(
     models: Mapping[str, Surrogate],
-    image_sets: Mapping[str, ImageSet],
+    image_sets: Mapping[str, Images],
     sizes: Mapping[str, Mapping[str, Any]],
     not_swept: Sequence[str],
     longest_side: int,
@@ -77,9 +85,9 @@ def complete_images(
     )
 
 
-def choose_images(images: ImageSet, count: int, seed: int) -> Integers:
+def choose_images(images: Images, count: int, seed: int) -> Integers:
     """At random, taking the classes in turn. A small set repeats, each time under a new mask."""
-    order = np.random.default_rng(seed).permutation(len(images))
+    order = np.random.default_rng(seed).permutation(len(images.images))
     if images.labels is not None:
         labels = pd.Series(images.labels[order])
         order = order[np.lexsort((labels, labels.groupby(labels).cumcount()))]

@@ -80,8 +80,9 @@ def optimisation_evidence(runs: pd.DataFrame, caveat: str) -> pd.DataFrame:
     for name, table in regret.items():
         for encoder, model in ENCODERS.items():
             found[f"dbpt_{encoder}_{name.lower()}"] = lead_over_baselines(table, model, BASELINES)
-    # As shares of random search's regret, the two functions can be added.
-    both = sum(table / table[RANDOM].mean() for table in regret.values()) / len(regret)
+    # As shares of random search's regret, the two functions can be averaged.
+    shares = [table / table[RANDOM].mean() for table in regret.values()]
+    both = pd.concat(shares).groupby(level=0).mean()
     for model in ("gp", "markov", "cnp", "sde_matching"):
         found[f"{model}_optimises_worse"] = paired_difference(both[model], both["dbpt"])
     found["dkl_rastrigin"] = paired_difference(

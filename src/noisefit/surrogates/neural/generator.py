@@ -87,6 +87,7 @@ class Generator:
 
     def _decoder_layers(self) -> dict[str, tuple[int, ...]]:
         width, blocks = self._width, range(self._blocks)
+        layers: dict[str, tuple[int, ...]]
         if self.decoder == "deconvolution":
             kernel, last = ((5, 5), (3, 3)) if self._is_image else ((1, 15), (1, 15))
             layers = {f"block{block}": (width, width, *kernel) for block in blocks}
