@@ -167,3 +167,12 @@ def test_extreme_shapes_and_a_vast_outage_give_finite_answers(values):
     for data in (Observations.series(values), Observations.series(values, times)):
         fit = KernelAverage().fit(data.only(np.arange(len(values)) % 7 != 3))
         assert all(np.isfinite(part).all() for part in (*fit.marginals([0.1]), fit.sample(2, 0)))
+
+
+def test_forecasts_of_a_noiseless_curve_are_not_overconfident():
+    rng, held = np.random.default_rng(10), []
+    for _ in range(16):
+        truth = SYNTHETIC["smooth"](100, rng)
+        fit = KernelAverage().fit(Observations.series(truth).only(np.arange(100) < 80))
+        held.append(covered(fit.sample(200, rng)[:, 80:, 0], truth[80:], 0.95).mean())
+    assert np.mean(held) > 0.85

@@ -21,6 +21,7 @@ from noisefit.surrogates.marginals import FEWEST_DEGREES, Marginals, of_student_
 from noisefit.surrogates.series_model import Channel, SeriesModel
 
 _BLOCKS_AT_ONCE = 32
+_DITHER = 1e-5  # standard deviations of the series
 # So few points can pass for smooth by luck, so Brownian motion keeps a share that fades with more.
 _BRIDGE_SHARE, _BRIDGE_POINTS, _NEGLIGIBLE = 0.2, 16, 1e-3
 
@@ -33,6 +34,7 @@ class GaussianAverage(SeriesModel):
     exact_rows: int = 600
 
     def learn_channel(self, channel: Channel) -> State:
+        channel = channel._replace(values=_dithered(channel.values))
         times, values = channel.seen_times, channel.values
         exact, periods = len(times) <= self.exact_seen, candidate_periods(times, values)
         samples, likelihood = posterior_samples(times, values, periods, exact)
@@ -98,6 +100,16 @@ class GaussianAverage(SeriesModel):
             for member, family in enumerate(families):
                 gamma = lags.gamma(family, state["members"][member : member + 1])[0]
                 yield window, member, *kriging.conditional(gamma, channel.values[window.seen])
+
+
+def _dithered(values: Floats) -> Floats:
+    """With a fixed trace of noise, just above the least that a kernel must assume.
+
+    A noiseless curve would otherwise beat its predictions at most points, which passes for a
+    small amplitude and makes forecasts overconfident. The sign keeps -values a mirror image.
+    """
+    trace = np.random.default_rng(0).normal(0, _DITHER, len(values))
+    return values + np.copysign(1, values[0]) * trace
 
 
 def _resampled(samples: list[Sample], count: int) -> State:
