@@ -24,10 +24,19 @@ studies:
   - roughness
   - heston
   - heston_post
+  - interpolation
+  - image_completion
+  - optimisation
+  - gap_filling
 
 # A study's sizes stand under its name.
 # estimators:
 #   repeats: 1000
+
+# Your own single-trajectory model joins every table that it suits (docs/filling-gaps.md).
+# models:
+#   mine: my_file:MyModel     # a class in my_file.py, in the folder in which you run
+#   linear: false             # leave out one of the preset's models
 
 # Your own series or images go through every study that suits them.
 # datasets:

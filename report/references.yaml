@@ -27,6 +27,11 @@ gatheral2018:
   full: >-
     Gatheral, J., Jaisson, T. and Rosenbaum, M. (2018). Volatility is rough. Quantitative Finance
     18, 933–949. arXiv:1410.3394.
+gneiting2007:
+  short: Gneiting and Raftery (2007)
+  full: >-
+    Gneiting, T. and Raftery, A. E. (2007). Strictly proper scoring rules, prediction, and
+    estimation. Journal of the American Statistical Association 102, 359–378.
 glosten1993:
   short: Glosten et al. (1993)
   full: >-
@@ -58,3 +63,28 @@ tong2022:
   full: >-
     Tong, A., Nguyen-Tang, T., Tran, T. and Choi, J. (2022). Learning fractional white noises in
     neural stochastic differential equations. NeurIPS 2022. We had its appendix only.
+vecchia1988:
+  short: Vecchia (1988)
+  full: >-
+    Vecchia, A. V. (1988). Estimation and model identification for continuous spatial processes.
+    Journal of the Royal Statistical Society B 50, 297–312.
+n2p:
+  short: Anonymous (N2P)
+  full: >-
+    Anonymous. Noise-to-process transformation: a weak-prior paradigm for single-trajectory
+    stochastic process modeling. Manuscript under review. We had its text, without figures or code.
+bartosh2025:
+  short: Bartosh et al. (2025)
+  full: >-
+    Bartosh, G., Vetrov, D. and Naesseth, C. A. (2025). SDE Matching: scalable and simulation-free
+    training of latent stochastic differential equations. ICML 2025.
+garnelo2018:
+  short: Garnelo et al. (2018)
+  full: >-
+    Garnelo, M., Rosenbaum, D., Maddison, C., Ramalho, T., Saxton, D., Shanahan, M., Teh, Y. W.,
+    Rezende, D. and Eslami, S. M. A. (2018). Conditional neural processes. ICML 2018, 1704–1713.
+wilson2016:
+  short: Wilson et al. (2016)
+  full: >-
+    Wilson, A. G., Hu, Z., Salakhutdinov, R. and Xing, E. P. (2016). Deep kernel learning.
+    AISTATS 2016, 370–378.

@@ -10,3 +10,10 @@ from .heston.fit import fit_heston as fit_heston
 from .heston.npe.training import train_flow as train_flow
 from .pipeline.flows import load_flow as load_flow
 from .pipeline.flows import save_flow as save_flow
+from .surrogates.base import Surrogate as Surrogate
+from .surrogates.fill import FilledSeries as FilledSeries
+from .surrogates.fill import fill_gaps as fill_gaps
+from .surrogates.observations import Observations as Observations
+from .surrogates.registry import make_model as make_model
+from .surrogates.storage import load_fit as load_fit
+from .surrogates.storage import save_fit as save_fit

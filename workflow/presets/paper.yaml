@@ -8,6 +8,11 @@ estimators:
   lengths: [256, 1024, 4096]
   repeats: 2000
 
+gap_filling:
+  paths: 2000
+  repeats: { sparse: 200, outages: 50, ahead: 50 }
+  leave_out: [biharmonic]
+
 hurst_function:
   paths: [1, 5, 10, 20]
   repeats: 100
@@ -26,6 +31,31 @@ heston_post:
   training: { simulations: 500000, updates: 20000, batch: 512 }
   hybrid: { draws: 2000, particles: 2048, calibration: 2000 }
   low_xi: { repeats: 200 }
+
+interpolation:
+  paths: 10000
+
+image_completion:
+  # Five repeats of one image from each class.
+  grey: { images: 50, sweep: [200, 300, 400] }
+  colour: { images: 50, sweep: [125, 250] }
+  paths: 1000
+  steps_on_nines: 20000
+  not_swept: []
+
+optimisation:
+  evaluations: 35
+  repeats: 10
+  paths: 1000
+  leave_out: []
+
+models:
+  dkl: &on_a_gpu_if_any { settings: { device: auto } }
+  sde_matching: *on_a_gpu_if_any
+  cnp: *on_a_gpu_if_any
+  dbpt_pointwise: *on_a_gpu_if_any
+  dbpt: *on_a_gpu_if_any
+  dbpt_calibrated: *on_a_gpu_if_any
 
 datasets:
   sh600000: &a_share
@@ -54,6 +84,8 @@ datasets:
   amzn: { <<: *us_stock, ticker: AMZN, name: Amazon }
   googl: { <<: *us_stock, ticker: GOOGL, name: Alphabet }
   msft: { <<: *us_stock, ticker: MSFT, name: Microsoft }
+  digits: false
+  photos: false
   mnist:
     download: mnist
     name: MNIST

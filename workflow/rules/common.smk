@@ -30,6 +30,7 @@ ENVIRONMENT = str(WORKFLOW_ROOT / "envs" / "noisefit.yaml")
 
 wildcard_constraints:
     dataset=r"[A-Za-z0-9_-]+",
+    model=r"[A-Za-z0-9_-]+",
 
 
 def ids_from(kind, *sources):
