@@ -1,5 +1,9 @@
 from noisefit.seeds import derive_seed
 
+
+include: "helpers/gap_filling.smk"
+
+
 FILLING = config["gap_filling"]
 FILLING_MODELS = [key for key in plan.models_for("gap_filling") if key not in FILLING["leave_out"]]
 FILLING_SERIES = plan.datasets_for("gap_filling")
@@ -13,18 +17,6 @@ FILLING_JOBS = {
 }
 # fill_gaps imports its default model by name.
 DEFAULT_FILLER = ("noisefit.surrogates.models.kernel_average",)
-
-
-def filling_problems(group):
-    """Their seed leaves the model out, so that every model meets the same ones."""
-    priced = [plan.datasets[key].get("kind") == "prices" for key in FILLING_GROUPS[group]]
-    return {
-        "kinds": ["prices" if prices else "other real" for prices in priced],
-        "synthetic": group == "shared",
-        "points": FILLING["points"],
-        "repeats": FILLING["repeats"],
-        "seed": derive_seed(config["seed"], "gap_filling", group),
-    }
 
 
 rule score_gap_filling:

@@ -1,10 +1,7 @@
+include: "helpers/heston_post.smk"
+
+
 POST = config["heston_post"]
-
-
-def post_fits(table):
-    """One of the tables that every method leaves."""
-    sampled = expand(rules.sample_post_series.output[table], sampler=POST["samplers"])
-    return [rules.apply_flows.output[table], *sampled]
 
 
 rule simulate_post_series:

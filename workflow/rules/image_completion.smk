@@ -1,16 +1,11 @@
 from noisefit.pipeline.model_jobs import SHARED, ModelJobs
 
+
+include: "helpers/image_completion.smk"
+
+
 COMPLETION = config["image_completion"]
 IMAGE_JOBS = ModelJobs(plan, "image_completion", plan.datasets_for("image_completion", "images"))
-
-
-def images_from(*sources):
-    """The first of the preset's image sets that comes from one of these, in their order."""
-    origins = {
-        plan.datasets[key].get("download") or plan.datasets[key]["package"]: key
-        for key in IMAGE_JOBS.preset
-    }
-    return next((origins[source] for source in sources if source in origins), None)
 
 
 # The packaged digits are a part of MNIST. The photographs only take CIFAR's place in the tables.

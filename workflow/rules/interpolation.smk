@@ -1,6 +1,10 @@
 from noisefit.pipeline.datasets import is_users_own
 from noisefit.pipeline.model_jobs import SHARED, ModelJobs
 
+
+include: "helpers/interpolation.smk"
+
+
 INTERPOLATION = config["interpolation"]
 # Of the preset's series, the text's task takes only prices.
 SERIES_JOBS = ModelJobs(
@@ -21,15 +25,6 @@ A_SHARES = [
 ]
 FINANCE_PAIR = list(dict.fromkeys(A_SHARES + SERIES_JOBS.preset))[:2]
 DBPT_IS_RUN = "dbpt" in SERIES_JOBS.models and plan.models["dbpt"]["use"] == "dbpt"
-
-
-def evenly_spaced(wildcards):
-    datasets = {key: plan.datasets[key] for key in SERIES_JOBS.datasets_of(wildcards)}
-    return [
-        key
-        for key, dataset in datasets.items()
-        if dataset.get("spacing", "rows" if dataset.get("kind") == "prices" else "time") == "rows"
-    ]
 
 
 rule interpolate_series:
@@ -129,13 +124,6 @@ rule evaluate_interpolation:
 
 
 plan.report_inputs += rules.evaluate_interpolation.output
-
-
-def add_bands(name, drawing, group, **settings):
-    bands = SERIES_JOBS.files(rules.interpolate_series.output.bands, group)
-    plan.add_figure(
-        name, "interpolation", {"bands": bands}, drawing, names=SERIES_JOBS.names, **settings
-    )
 
 
 add_bands("synthetic_bands", "synthetic_bands", SHARED)
