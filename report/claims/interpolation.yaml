@@ -111,7 +111,7 @@
   source: Noise-to-Process, 4.2
   claim: DBPT (dense encoder) has a lower NLL on the two stocks than the CNP.
   published: 574 against 598, in the text's units
-  measure: NLL of DBPT less that of the CNP, in nats per point.
+  measure: NLL of DBPT less that of the better of our two CNPs, in nats per point.
   at_most: 0
 - id: finer_grid_jagged
   source: Noise-to-Process, 4.5

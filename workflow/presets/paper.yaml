@@ -53,6 +53,7 @@ models:
   dkl: &on_a_gpu_if_any { settings: { device: auto } }
   sde_matching: *on_a_gpu_if_any
   cnp: *on_a_gpu_if_any
+  cnp_early: *on_a_gpu_if_any
   dbpt_pointwise: *on_a_gpu_if_any
   dbpt: *on_a_gpu_if_any
   dbpt_calibrated: *on_a_gpu_if_any

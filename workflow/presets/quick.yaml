@@ -83,6 +83,8 @@ models:
   dkl: { name: Deep kernel }
   sde_matching: { name: SDE Matching }
   cnp: { name: CNP }
+  # Longer training improves the CNP's error and spoils its NLL, so series get both.
+  cnp_early: { use: cnp, name: "CNP, stopped early", settings: { steps: 60 }, studies: [interpolation] }
   dbpt_pointwise: { use: dbpt, name: "DBPT, pointwise", settings: { encoder: pointwise } }
   dbpt: { name: "DBPT, dense" }
   dbpt_calibrated: { name: "DBPT, calibrated" }

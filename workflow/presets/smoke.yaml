@@ -46,7 +46,7 @@ interpolation:
   paths: 40
   share_a_job: &all_models
     [kernel_average, gp, warped_gp, markov, linear, biharmonic, dkl, sde_matching, cnp,
-     dbpt_pointwise, dbpt, dbpt_calibrated]
+     cnp_early, dbpt_pointwise, dbpt, dbpt_calibrated]
 
 image_completion:
   grey: { images: 2, sweep: [400] }
@@ -66,6 +66,7 @@ models:
   dkl: &few_steps { settings: { steps: 5 } }
   sde_matching: *few_steps
   cnp: &few_steps_on_both { settings: { steps: 5, image_steps: 3 } }
+  cnp_early: *few_steps
   dbpt_pointwise: *few_steps_on_both
   dbpt: *few_steps_on_both
   dbpt_calibrated: *few_steps_on_both

@@ -19,6 +19,7 @@ _LOOKS = {
     "dkl": (PURPLE, "P"),
     "sde_matching": (GREEN, "X"),
     "cnp": (PURPLE, "*"),
+    "cnp_early": (PURPLE, "h"),
     "dbpt_pointwise": (ORANGE, "d"),
     "dbpt": (VERMILION, "D"),
     "dbpt_calibrated": (VERMILION, "o"),

@@ -37,9 +37,12 @@ def image_evidence(
             too_few(main["repeat"].nunique()),
         ]
         seconds = timing[timing["dataset"] == place["dataset"]].set_index("model")["seconds"]
-        found = _quality(main) | _times(seconds) | {"dbpt_more_pixels": _least_gain(rows)}
+        dbpt, gp = seconds.reindex(["dbpt", "gp"])
+        found = _quality(main) | {"dbpt_time": exactly(dbpt), "dbpt_more_pixels": _least_gain(rows)}
         named = {f"{claim}_{name}": measured for claim, measured in found.items()}
         tables.append(evidence_table(named, next(filter(None, reasons), "")))
+        other_gp = "the text does not say how it fitted its GP, which decides the time"
+        tables.append(evidence_table({f"gp_time_{name}": exactly(gp / dbpt)}, other_gp))
     return pd.concat([*tables, evidence_table(_nines(sevens), caveat)])
 
 
@@ -53,11 +56,6 @@ def _quality(scores: pd.DataFrame) -> dict[str, Measured]:
         "gp_fails": paired_difference(psnr["dbpt"], psnr["gp"]),
         "dkl_beats_gp": paired_difference(psnr["dkl"], psnr["gp"]),
     }
-
-
-def _times(seconds: pd.Series) -> dict[str, Measured]:
-    dbpt, gp = seconds.reindex(["dbpt", "gp"])
-    return {"dbpt_time": exactly(dbpt), "gp_time": exactly(gp / dbpt)}
 
 
 def _least_gain(scores: pd.DataFrame) -> Measured:

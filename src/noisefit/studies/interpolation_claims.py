@@ -40,9 +40,13 @@ def interpolation_evidence(
         for name, rows in each.items()
         for score, column in {"nll": "summed_nll", "mse": "summed_error"}.items()
     }
+    dbpt, sde = _seconds(timing)
+    times = {"dbpt_time_synthetic": exactly(dbpt)}
+    relative_time = {"sde_matching_time": exactly(sde / dbpt)}
     return pd.concat(
         [
-            evidence_table(_synthetic(scores) | _variants(variants) | _times(timing), caveat),
+            evidence_table(_synthetic(scores) | _variants(variants) | times, caveat),
+            evidence_table(relative_time, "ours needs no encoder, so its time is not the text's"),
             evidence_table(_finance(list(each.values())), caveat or other_data or few_paths),
             evidence_table(table, caveat or other_data or "the text's units are only our guess"),
         ]
@@ -66,13 +70,14 @@ def _synthetic(scores: pd.DataFrame) -> dict[str, Measured]:
 
 def _finance(stocks: Sequence[pd.DataFrame]) -> dict[str, Measured]:
     nll, error = (by_repeat(pd.concat(stocks), column) for column in ("nll", "summed_error"))
+    best_cnp = nll.reindex(columns=["cnp", "cnp_early"]).mean().fillna(np.inf).idxmin()
     return {
         **{f"dbpt_{e}_finance_place": _place(stocks, m, m) for e, m in ENCODERS.items()},
         "warped_gp_finance_place": _place(stocks, "warped_gp", "dbpt"),
         "sde_matching_finance_place": _place(stocks, "sde_matching", "dbpt"),
         "gp_finance_error": paired_ratio(error["gp"], error["dbpt"]),
         "dbpt_nll_below_markov": paired_difference(nll["dbpt"], nll["markov"]),
-        "dbpt_nll_below_cnp": paired_difference(nll["dbpt"], nll["cnp"]),
+        "dbpt_nll_below_cnp": paired_difference(nll["dbpt"], nll[best_cnp]),
     }
 
 
@@ -109,7 +114,6 @@ def _variants(variants: pd.DataFrame) -> dict[str, Measured]:
     return found
 
 
-def _times(timing: pd.DataFrame) -> dict[str, Measured]:
+def _seconds(timing: pd.DataFrame) -> pd.Series:
     seconds = timing[timing["dataset"] == SMOOTH].set_index("model")["seconds"]
-    dbpt, sde = seconds.reindex(["dbpt", "sde_matching"])
-    return {"dbpt_time_synthetic": exactly(dbpt), "sde_matching_time": exactly(sde / dbpt)}
+    return seconds.reindex(["dbpt", "sde_matching"])
