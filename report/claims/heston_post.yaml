@@ -30,11 +30,17 @@
   measure: MCLMC's mean of xi less adjusted MCLMC's, in posterior sds, on the example.
   at_least: -0.3
   at_most: 0.3
-- id: mclmc_beats_nuts
+- id: mclmc_beats_nuts_centred
   source: *mclmc
-  claim: MCLMC copes with a long latent path better than NUTS.
+  claim: MCLMC copes with a long latent path better than NUTS, in the post's coordinates.
   published: stated in words
-  measure: Smallest ESS per gradient in the kept run, MCLMC over NUTS, both whitened, on the example.
+  measure: &efficiency Smallest ESS per gradient after warm-up, reruns counted, MCLMC over NUTS, on the example.
+  at_least: 1
+- id: mclmc_beats_nuts_whitened
+  source: *mclmc
+  claim: MCLMC copes with a long latent path better than NUTS, read with our whitened coordinates.
+  published: stated in words
+  measure: *efficiency
   at_least: 1
 - id: mclmc_mu_rho
   source: *mclmc
@@ -58,7 +64,7 @@
   source: *mclmc
   claim: MCLMC's path has peaks that are consistently too low.
   published: shown in a figure
-  measure: Its target's median over the truth, on the tenth of days of highest true variance.
+  measure: Its target's median (killed kernel) over the exact posterior's, on the tenth of days of highest true variance.
   at_most: 0.95
 - id: mclmc_band
   source: *mclmc
@@ -89,7 +95,7 @@
   source: *npe
   claim: The neural posterior is better calibrated than MCLMC's.
   published: judged from one series
-  measure: Coverage of xi by the basic flow's 90% interval, less that of MCLMC's target.
+  measure: How much nearer to 90% the basic flow's coverage of xi is than that of MCLMC's target (killed kernel).
   at_least: 0.01
 - id: npe_recovers_rho
   source: *npe
@@ -132,17 +138,23 @@
   source: *smoothing
   claim: With the hybrid, peaks are no longer systematically damped.
   published: shown in a figure
-  measure: Its median over the truth, on the tenth of days of highest true variance.
+  measure: Its median (reflected kernel) over the exact posterior's, on the tenth of days of highest true variance.
   at_least: 0.95
 - id: ffbsi_higher_peaks
   source: *smoothing
-  claim: The hybrid damps peaks less than MCLMC.
+  claim: The hybrid damps peaks less than MCLMC, each under the post's own kernel.
   published: shown in figures
-  measure: The height of those peaks, hybrid over MCLMC's target.
-  at_least: 1
+  measure: The height of those peaks, hybrid (reflected kernel) over MCLMC's target (killed kernel).
+  at_least: 1.05
+- id: ffbsi_higher_peaks_one_kernel
+  source: *smoothing
+  claim: The hybrid damps peaks less than MCLMC, read as a difference between the methods.
+  published: put down to avoiding gradients through the path
+  measure: The height of those peaks, hybrid over MCLMC's target, both under the reflected kernel.
+  at_least: 1.05
 - id: ffbsi_closer
   source: *smoothing
   claim: The hybrid reconstructs the variance better than MCLMC.
   published: shown in figures
-  measure: RMSE of the median path, hybrid over MCLMC's target.
+  measure: RMSE of the median path, hybrid (reflected kernel) over MCLMC's target (killed kernel).
   at_most: 1

@@ -73,7 +73,7 @@ def exact(returns):
 
 @pytest.mark.parametrize("method", ["mclmc", "adjusted-mclmc", "nuts"])
 def test_each_sampler_finds_the_grids_posterior(method, returns, exact):
-    found = ENGINES[method](returns, DAY, PRIOR, warmup=WARMUP, seed=0)
+    found = ENGINES[method](returns, DAY, PRIOR, chains=2, warmup=WARMUP, seed=0)
     sd = np.sqrt(np.diag(np.cov(exact.z.T, aweights=exact.weights)))
     assert np.abs((found.z.mean(axis=0) - exact.weights @ exact.z) / sd).max() < 0.2
     np.testing.assert_allclose(found.z.std(axis=0), sd, rtol=0.15)
@@ -88,9 +88,11 @@ def test_a_run_that_hits_its_cap_is_no_posterior(returns):
     runs = []
     for _ in range(2):
         with pytest.raises(NotConvergedError, match="independent ones") as caught:
-            fit_heston(prices, method="mclmc", **options)
+            fit_heston(prices, method="mclmc", chains=2, halvings=1, **options)
         runs.append(caught.value.run)
-    assert len(runs[0].z) == 4 * 50
+    assert len(runs[0].z) == 2 * 50
+    # Two chains, a block to settle and one to keep, at 10 steps a draw and again at 20.
+    assert runs[0].diagnostics["gradients"] == 2 * 100 * (10 + 20) * 2
     np.testing.assert_array_equal(runs[0].z, runs[1].z)
 
 

@@ -23,7 +23,7 @@ STEPS, DRAWS = 120, 1000  # Each number of draws is compiled anew.
 
 @pytest.fixture(scope="module")
 def flow():
-    return train_flow(EQUITY_INDEX, STEPS, DAY, simulations=8000, updates=400, seed=0)
+    return train_flow(EQUITY_INDEX, STEPS, DAY, simulations=12_000, updates=700, seed=0)
 
 
 @pytest.fixture(scope="module")
@@ -129,7 +129,7 @@ def test_the_command_trains_a_flow_once_and_then_reuses_it(
         return flow
 
     monkeypatch.setattr("noisefit.heston.npe.training.train_flow", train)
-    monkeypatch.setitem(npe_posterior.__kwdefaults__, "particles", 64)
+    monkeypatch.setitem(npe_posterior.__kwdefaults__, "particles", 128)
     monkeypatch.chdir(tmp_path)
     np.savetxt("prices.csv", np.exp(np.cumsum([0, *returns])), header="price", comments="")
     command = "volatility prices.csv --prior equity-index --json --flow f.safetensors --method"

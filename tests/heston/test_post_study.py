@@ -4,7 +4,7 @@ import pytest
 
 from noisefit.heston.model import POST_TRUTH, to_z
 from noisefit.heston.posterior import Posterior
-from noisefit.studies.heston_post.claims import _low_xi, _noise_cost
+from noisefit.studies.heston_post.claims import _low_xi, _nearer_nominal, _noise_cost
 from noisefit.studies.heston_post.fits import Fit, average_scores, tabulate
 from noisefit.studies.heston_post.low_xi import average_xi, estimate_xi
 
@@ -45,6 +45,11 @@ def test_the_share_of_the_shortfall_that_is_discretisation_error():
     rows = [(*key, mean + e, 1.0) for key, mean in means.items() for e in (-0.01, 0.01)]
     found = _low_xi(pd.DataFrame(rows, columns=["case", "kernel", "xi", "truth"]))
     assert found["xi_low_from_euler"].value == pytest.approx(0.75)
+
+
+def test_covering_too_often_counts_against_a_method():
+    covered = pd.DataFrame({"always": 1.0, "right": np.arange(20) >= 2}, dtype=float)
+    assert _nearer_nominal(covered).value == pytest.approx(-0.1)
 
 
 def test_noise_of_variance_s2_costs_a_factor_of_exp_s2():

@@ -73,7 +73,7 @@ def sample_posterior(
         z=z,
         weights=np.full(len(z), 1 / len(z)),
         variance_paths=paths[:: math.ceil(len(paths) / _MOST_PATHS)],
-        diagnostics=run.diagnostics | found,
+        diagnostics=run.diagnostics | found | {"gradients": walker.gradients},
         problems=tuple(problems),
         chains=chains,
     )
@@ -100,12 +100,13 @@ def _refine(
 
 @dataclass
 class _Walker:
-    """The chains' current states, which carry over from one run to the next."""
+    """The chains' current states, which carry over from one run to the next, and all runs' cost."""
 
     method: str
     density: JointDensity
     states: list[Any]
     rng: np.random.Generator
+    gradients: int = 0
 
     def run(self, draws: int, most_draws: int, tuning: Tuning) -> Chains:
         self._advance(tuning)  # Settle at this step size.
@@ -122,7 +123,9 @@ class _Walker:
     def _advance(self, tuning: Tuning) -> Any:
         done = [_block(self.method, self.density, tuning, s, _key(self.rng)) for s in self.states]
         self.states = [state for state, _ in done]
-        return jax.tree.map(lambda *x: np.stack(x), *(kept for _, kept in done))
+        block = jax.tree.map(lambda *x: np.stack(x), *(kept for _, kept in done))
+        self.gradients += int(block[-1].gradients.sum())
+        return block
 
 
 def _key(rng: np.random.Generator) -> jax.Array:

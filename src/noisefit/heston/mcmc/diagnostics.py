@@ -44,7 +44,6 @@ class Chains:
             "r_hat": float(np.max(r_hat)),
             "divergent": float(self.effort.divergent.mean()),
             "draws": self.z.shape[0] * self.z.shape[1],
-            "gradients": int(self.effort.gradients.sum()),
         }
         if not np.isnan(self.effort.energy_error).all():
             found["energy_error"] = float(self.effort.energy_error.mean())

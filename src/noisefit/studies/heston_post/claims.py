@@ -41,6 +41,8 @@ def post_evidence(
             evidence_table(_low_xi(xi), few if xi["repeat"].nunique() < _LEAST_REPEATS else ""),
             evidence_table(_target(by_repeat), repeats),
             evidence_table(_samplers(scores)),
+            _efficiency(scores, "mclmc_beats_nuts_whitened", ["mclmc", "nuts"]),
+            _efficiency(scores, "mclmc_beats_nuts_centred", ["mclmc-centred", "nuts-centred"]),
             evidence_table(_hybrid(by_repeat), repeats or training),
             evidence_table({"npe_calibrated": _mean(covered.mean(axis=1))}, few_ranks or training),
             evidence_table({"tempering_for_noise": _noise_cost(ratios)}, training),
@@ -80,7 +82,7 @@ def _target(fits: pd.DataFrame) -> dict[str, Measured]:
         "mclmc_mu_rho": coverage("mu", "rho"),
         "mclmc_kappa_theta": coverage("kappa", "theta"),
         "mclmc_regimes": _mean(fits["correlation", _TARGET]),
-        "mclmc_damps_peaks": _mean(fits["peaks", _TARGET]),
+        "mclmc_damps_peaks": _mean(fits["peaks", _TARGET] / fits["peaks", "grid"]),
         "mclmc_band": _mean(fits["band_coverage", _TARGET]),
         "mclmc_band_widens": _mean(fits["band_widening", _TARGET]),
     }
@@ -98,18 +100,33 @@ def _samplers(scores: pd.DataFrame) -> dict[str, Measured]:
         error = 1.96 * np.sqrt(np.sum(1 / ess))
         return Measured(value, value - error, value + error)
 
-    efficiency = _UNMEASURED
-    if {"mclmc", "nuts"} <= set(runs.index):
-        ess, gradients = runs.loc[["mclmc", "nuts"], ["ess", "gradients"]].to_numpy().T
-        value = ess[0] / gradients[0] / (ess[1] / gradients[1])
-        # An autocorrelation time summed over five times itself has a variance of 20 / ESS (Sokal).
-        factor = np.exp(1.96 * np.sqrt(np.sum(20 / ess)))
-        efficiency = Measured(value, value / factor, value * factor)
     return {
         "xi_low_not_mixing": gap("mclmc-post", _TARGET),
         "mclmc_step_bias": gap("mclmc", "adjusted-mclmc"),
-        "mclmc_beats_nuts": efficiency,
     }
+
+
+def _efficiency(scores: pd.DataFrame, claim: str, pair: list[str]) -> pd.DataFrame:
+    """ESS per gradient, first over second. Mixing too slowly to converge is a result here."""
+    runs = scores.query("repeat == 0").set_index("method")
+    if not set(pair) <= set(runs.index):
+        return evidence_table({claim: _UNMEASURED}, f"it needs the samplers {' and '.join(pair)}")
+    ess, gradients = runs.loc[pair, ["ess", "gradients"]].to_numpy().T
+    value = ess[0] / gradients[0] / (ess[1] / gradients[1])
+    # An autocorrelation time summed over five times itself has a variance of 20 / ESS (Sokal).
+    factor = np.exp(1.96 * np.sqrt(np.sum(20 / ess)))
+    caveat = "" if runs.loc[pair, "converged"].any() else "neither sampler converged"
+    return evidence_table({claim: Measured(value, value / factor, value * factor)}, caveat)
+
+
+def _nearer_nominal(covered: pd.DataFrame) -> Measured:
+    """How much nearer to its nominal level the first column's coverage is than the second's."""
+
+    def gain(rows: Floats, axis: int) -> Floats:
+        misses = np.abs(covered.to_numpy().T[:, rows.astype(int)].mean(axis=-1) - INTERVAL)
+        return misses[1] - misses[0]
+
+    return bootstrapped(gain, np.arange(len(covered)))
 
 
 def _hybrid(fits: pd.DataFrame) -> dict[str, Measured]:
@@ -118,12 +135,13 @@ def _hybrid(fits: pd.DataFrame) -> dict[str, Measured]:
 
     return {
         "npe_wider": ratio("xi_sd", _FLOW, _TARGET),
-        "npe_covers_better": _mean(fits["xi_covered", _FLOW] - fits["xi_covered", _TARGET]),
+        "npe_covers_better": _nearer_nominal(fits["xi_covered"][[_FLOW, _TARGET]].dropna()),
         "npe_recovers_rho": ratio("rho_sd", _FLOW, "grid"),
         "final_variance_covered": _share(fits["final_covered", _HYBRID]),
         "final_variance_skewed": _mean(fits["final_skew", _HYBRID]),
         "ffbsi_band": _mean(fits["band_coverage", _HYBRID]),
-        "ffbsi_keeps_peaks": _mean(fits["peaks", _HYBRID]),
+        "ffbsi_keeps_peaks": ratio("peaks", _HYBRID, "grid"),
+        "ffbsi_higher_peaks_one_kernel": ratio("peaks", _HYBRID, "grid"),
         "ffbsi_higher_peaks": ratio("peaks", _HYBRID, _TARGET),
         "ffbsi_closer": ratio("rmse", _HYBRID, _TARGET),
     }
