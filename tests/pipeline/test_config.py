@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 
 import pytest
@@ -98,5 +97,5 @@ def test_stock_codes_keep_their_zeros_and_data_sets_their_order():
     config = load_config({}, [Path("mine.yaml")])
     assert config["datasets"]["000010"]["column"] == "000002"
     order = list(config["datasets"])
-    again = with_file(config_as_yaml(json.loads(json.dumps(config, sort_keys=True)), order))
+    again = with_file(config_as_yaml(config))
     assert (again, list(again["datasets"])) == (config, order)

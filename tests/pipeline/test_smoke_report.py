@@ -1,6 +1,7 @@
 """The whole smoke preset, built once."""
 
 import json
+import re
 import shutil
 import subprocess
 
@@ -26,6 +27,7 @@ def results(project):
 
 def test_a_second_run_does_nothing(project):
     assert "Nothing to be done" in project.run(*SMOKE)
+    assert project.pending("--configfile", "results/smoke/config.yaml") == set()
 
 
 @pytest.mark.parametrize("width", [1200, 390])
@@ -56,7 +58,8 @@ def test_the_pdf_is_whole(results):
 def test_the_ledger_decides_exact_claims_and_not_those_of_toy_samples(results):
     claims = pd.read_csv(results / "claims.csv")
     assert ",".join(claims) == "id,source,claim,published,measured,low,high,rule,verdict"
-    claims = claims.set_index("id", verify_integrity=True)
+    claims = claims.set_index("id")
+    assert claims.index.is_unique
     assert claims.loc["sparse_gp_brownian", "verdict"] == "reproduced"
     assert claims.loc["sparse_gp_rough", "verdict"] == "not reproduced"
     assert claims.loc["ratio_more_paths", "verdict"] == "inconclusive"
@@ -81,7 +84,7 @@ def test_snakemakes_own_report(project):
 
 def test_the_printed_command_rebuilds_one_figure_byte_for_byte(project, results):
     command = "--configfile results/smoke/config.yaml -f results/smoke/figures/eigenvalues.svg"
-    assert f"noisefit run {command}" in (results / "report.html").read_text()
+    assert f"noisefit run {command}" in re.sub("<[^>]*>", "", (results / "report.html").read_text())
     files = [*results.glob("figures/*"), *results.glob("tables/*"), results / "report.html"]
     before = {file: (file.stat().st_mtime_ns, file.read_bytes()) for file in files}
     project.run(*command.split())

@@ -2,7 +2,7 @@ import shutil
 import sys
 
 from noisefit.errors import InputError
-from noisefit.pipeline.config import load_config
+from noisefit.pipeline.config import config_as_yaml, load_config
 from noisefit.pipeline.datasets import (
     dataset_behind,
     download_file,

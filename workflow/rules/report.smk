@@ -51,8 +51,7 @@ rule write_report:
     params:
         job=plan.job(
             "write_report",
-            config=config,
-            datasets=list(plan.datasets),
+            config=config_as_yaml(config),
             captions={name: figure.module for name, figure in plan.figures.items()},
             files=file_checksums("report/*.*", "report/parts/*", "report/captions/*"),
         ),

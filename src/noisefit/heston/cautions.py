@@ -57,7 +57,7 @@ def _autocorrelated(steps: Steps) -> str | None:
     correlation = np.corrcoef(returns[:-1], returns[1:])[0, 1]
     # A few turbulent weeks can carry the correlation, so its standard error is the robust one.
     products = returns[:-1] * returns[1:]
-    if not (abs(correlation) > 0.25 and abs(products.sum()) > 4 * np.linalg.norm(products)):
+    if not (abs(correlation) > 0.25 and abs(products.sum()) > 3 * np.linalg.norm(products)):
         return None
     return (
         f"Each return has a correlation of {correlation:.2f} with the next, where the model has "

@@ -57,10 +57,9 @@ def load_config(overrides: Mapping[str, Any], files: Iterable[Path] = ()) -> Con
     return config
 
 
-def config_as_yaml(config: Config, dataset_order: list[str]) -> str:
-    """A file that gives the same run. The data sets' order is that of tables and of the report."""
-    datasets = dict.fromkeys(dataset_order) | config["datasets"]
-    return yaml.safe_dump(config | {"datasets": datasets}, allow_unicode=True, sort_keys=False)
+def config_as_yaml(config: Config) -> str:
+    """A file that gives the same run. The order of data sets and models is that of the tables."""
+    return yaml.safe_dump(config, allow_unicode=True, sort_keys=False)
 
 
 def read_yaml(path: Path) -> Any:

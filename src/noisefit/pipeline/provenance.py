@@ -10,10 +10,11 @@ from noisefit.pipeline.datasets import Dataset, is_users_own, local_path, source
 from noisefit.pipeline.records import records_behind
 
 
-def describe_datasets(folder: Path, config: Config, keys: list[str]) -> dict[str, Dataset]:
+def describe_datasets(folder: Path, config: Config) -> dict[str, Dataset]:
     described = {}
-    for key in keys:
-        dataset = config["datasets"][key]
+    for key, dataset in config["datasets"].items():
+        if not dataset:
+            continue
         facts = {"id": key, "own": is_users_own(dataset), "origin": _origin(dataset)}
         if "path" in dataset and not facts["own"]:
             facts["name"] = f"{dataset['name']} (local file)"
