@@ -99,4 +99,4 @@ def table(
 def _width(column: list[str]) -> int:
     """Room for the longest cell, up to a limit. A header may wrap, but not inside a word."""
     longest_word = max(map(len, column[0].split()), default=1)
-    return 2 + max(longest_word + 1, min(40, max(map(len, column[1:]))))
+    return 3 + max(longest_word + 2, min(28, max(map(len, column[1:]))))
