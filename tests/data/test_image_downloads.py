@@ -137,7 +137,7 @@ def test_a_damaged_cache_is_fetched_again_from_the_next_mirror(server, tmp_path)
         (None, None, "HTTP status 404"),
         (b"", None, "checksum"),
         (b"<html>Log in</html>", None, "checksum"),
-        (gzip.compress(b"other images"), None, "checksum"),
+        (gzip.compress(b"other images", mtime=0), None, "checksum"),
         (b"x" * 100, 10, "Error"),
     ],
 )

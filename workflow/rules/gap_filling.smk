@@ -117,4 +117,6 @@ for key in OWN_TO_FILL:
     plan.report_inputs.append(plan.work(f"filled/{key}.json"))
     inputs = {"table": plan.work(f"filled/{key}.parquet")}
     title = plan.datasets[key]["name"]
-    plan.add_figure(f"filled_{key}", "gap_filling", inputs, "filled_series", title=title)
+    plan.add_figure(
+        f"filled_{key}", "gap_filling", inputs, "filled_series", title=title, otherwise=key
+    )

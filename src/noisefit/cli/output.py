@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 import textwrap
@@ -19,6 +20,7 @@ def print_json(content: dict[str, Any]) -> None:
 
 def print_section(title: str, lines: Iterable[str], *, wrap: bool = True) -> None:
     """A title and its indented lines, wrapped on a terminal. Empty sections are left out."""
+    lines = [re.sub(r"`(time|outliers|encoding|step|ahead)`", r"--\1", line) for line in lines]
     width = min(shutil.get_terminal_size().columns, 100) if wrap and sys.stdout.isatty() else None
     body = [
         textwrap.fill(line, width, initial_indent="  ", subsequent_indent="    ")

@@ -12,8 +12,8 @@ from noisefit.reporting.style import legend_below, panels, user_text
 _CLOSE_ROWS = 60  # on each side of the gap, at least
 
 
-def draw(table: pd.DataFrame, title: str) -> Figure:
-    views = {user_text(title, "") or "The series": table}
+def draw(table: pd.DataFrame, title: str, otherwise: str = "The series") -> Figure:
+    views = {user_text(title, otherwise) or otherwise: table}
     edges = np.flatnonzero(np.diff(np.r_[0, table["filled"], 0])).reshape(-1, 2)
     if len(edges):
         first, stop = edges[np.diff(edges).argmax()]
