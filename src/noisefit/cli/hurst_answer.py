@@ -1,7 +1,6 @@
 """The work of `noisefit hurst`, and its answer in words, JSON and files."""
 
 import argparse
-import json
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -12,6 +11,7 @@ import pandas as pd
 
 from noisefit.cli.options import read_input
 from noisefit.cli.output import output_paths, print_json, print_section
+from noisefit.data.plain import plain
 from noisefit.data.stored import save_json, save_table
 from noisefit.errors import InputError
 from noisefit.fractional.hurst.estimate import HurstEstimate, prepare_series
@@ -40,9 +40,9 @@ def answer(options: argparse.Namespace) -> None:
     estimates = pd.DataFrame([asdict(found)], columns=["method", "hurst", "low", "high"])
     if options.compare:
         estimates = prepared.compare_methods().reset_index()
-        result["methods"] = _records(estimates)
+        result["methods"] = plain(estimates, "records")
     if curve is not None:
-        result["over_time"] = _records(_with_plain_times(curve).reset_index())
+        result["over_time"] = plain(_with_plain_times(curve).reset_index(), "records")
     if paths:
         _write(paths, result, prepared.series.rename(reading.series.name), estimates, curve)
 
@@ -84,10 +84,6 @@ def _rows(table: pd.DataFrame) -> Iterator[str]:
 def _with_plain_times(curve: pd.DataFrame) -> pd.DataFrame:
     dated = isinstance(curve.index, pd.DatetimeIndex)
     return curve.set_axis(curve.index.astype(str)) if dated else curve
-
-
-def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    return json.loads(table.to_json(orient="records", double_precision=15))
 
 
 def _write(

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from noisefit.checks import OUTLIERS, one_of
+from noisefit.data.plain import first_and_count
 from noisefit.errors import InputError
 
 _TYPICAL_MOVES = 25  # about 17 standard deviations
@@ -22,9 +23,7 @@ def without_bad_ticks(prices: pd.Series, outliers: str, notes: list[str]) -> pd.
     bad = rows[undone & (sizes > _TYPICAL_MOVES * typical.reindex(sizes.index))]
     if outliers == "keep" or not len(bad):
         return prices
-    first = prices.iloc[bad[:1]]
-    described = f"{first.iloc[0]:g} at {first.index.astype(str)[0]}"
-    described += f" and {len(bad) - 1:,} more" * (len(bad) > 1)
+    described = first_and_count(prices.iloc[bad])
     if outliers == "ask":
         raise InputError(
             f"A price is far from both of its neighbours ({described}), and would inflate every "

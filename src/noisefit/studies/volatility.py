@@ -1,11 +1,11 @@
 """The volatility of one price series: its fit, its forecast and the forecast's backtest."""
 
-import json
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from noisefit.data.plain import plain
 from noisefit.errors import InputError
 from noisefit.heston.backtest import FEWEST_TO_FIT, FEWEST_TO_SCORE, backtest
 from noisefit.heston.fit import HestonFit, fit_heston
@@ -107,11 +107,6 @@ def beside_vix(path: pd.DataFrame, vix: pd.Series) -> pd.DataFrame:
     dated = isinstance(vix.index, pd.DatetimeIndex) and path["time"].dtype.kind == "M"
     implied = vix.groupby(level=0).last() / 100
     return path.assign(vix=path["time"].map(implied) if dated else np.nan).dropna()
-
-
-def plain(table: pd.DataFrame, orient: Any = "index") -> Any:
-    """A table as strict JSON values, with null for NaN."""
-    return json.loads(table.to_json(orient=orient, double_precision=15))
 
 
 def _no_rows() -> pd.DataFrame:

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from noisefit.checks import OUTLIERS, one_of
+from noisefit.data.plain import first_and_count
 from noisefit.data.spacing import on_even_grid
 from noisefit.errors import InputError
 from noisefit.fractional.hurst import cautions
@@ -91,9 +92,7 @@ def prepare_series(
     spikes = find_spikes(as_record(series, "prices" if as_prices else "path").values)
     if outliers == "keep" or not len(spikes):
         return _prepared(series, kind, notes)
-    first = series.iloc[spikes[:1]]
-    described = f"{first.iloc[0]:g} at {first.index.astype(str)[0]}"
-    described += f" and {len(spikes) - 1:,} more" * (len(spikes) > 1)
+    described = first_and_count(series.iloc[spikes])
     cleaned = series.mask(np.isin(np.arange(len(series)), spikes))
     without = _prepared(cleaned, kind, [*notes, f"Wild values were left out: {described}."])
     if outliers == "drop":
