@@ -16,6 +16,9 @@ preset: quick
 # Each job's seed derives from this one and the job's name.
 seed: 2022
 
+# Where networks train: auto (a GPU if there is one), cpu, or cuda (an error if there is none).
+device: auto
+
 # The studies to run, in the order of the report.
 studies:
   - samplers

@@ -68,6 +68,25 @@ vecchia1988:
   full: >-
     Vecchia, A. V. (1988). Estimation and model identification for continuous spatial processes.
     Journal of the Royal Statistical Society B 50, 297–312.
+diebold1995:
+  short: Diebold and Mariano (1995)
+  full: >-
+    Diebold, F. X. and Mariano, R. S. (1995). Comparing predictive accuracy. Journal of Business
+    and Economic Statistics 13, 253–263.
+li2020:
+  short: Li et al. (2020)
+  full: >-
+    Li, X., Wong, T.-K. L., Chen, R. T. Q. and Duvenaud, D. (2020). Scalable gradients for
+    stochastic differential equations. AISTATS 2020. arXiv:2001.01328.
+nobis2024:
+  short: Nobis et al. (2024)
+  full: Nobis, G. and others (2024). Generative fractional diffusion models. NeurIPS 2024.
+song2021:
+  short: Song et al. (2021)
+  full: >-
+    Song, Y., Sohl-Dickstein, J., Kingma, D. P., Kumar, A., Ermon, S. and Poole, B. (2021).
+    Score-based generative modeling through stochastic differential equations. ICLR 2021.
+    arXiv:2011.13456.
 n2p:
   short: Anonymous (N2P)
   full: >-

@@ -15,3 +15,11 @@ def reference_data():
     if not folder:
         pytest.skip("needs third-party data: set NOISEFIT_REFERENCE_DATA to its folder")
     return Path(folder).resolve()
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu"):
+        import torch
+
+        if not torch.cuda.is_available():
+            pytest.skip("needs a GPU")

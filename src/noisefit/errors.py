@@ -1,4 +1,4 @@
-"""The error that users are meant to read."""
+"""The errors that users are meant to read."""
 
 
 class InputError(ValueError):
@@ -7,3 +7,7 @@ class InputError(ValueError):
     Messages write an option in backticks under its Python name (`column`, `day_first`). The
     command line shows those as flags (--column, --day-first).
     """
+
+
+class DivergedError(InputError):
+    """Training or fitting reached a value that is not finite."""

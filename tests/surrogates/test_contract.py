@@ -7,16 +7,12 @@ import numpy as np
 import pytest
 
 from noisefit.errors import InputError
-from noisefit.pipeline.config import merged, read_yaml
-from noisefit.pipeline.locations import WORKFLOW_ROOT
+from noisefit.pipeline.config import preset
 from noisefit.surrogates.observations import Observations
 from noisefit.surrogates.registry import make_model, model_names
 from noisefit.surrogates.storage import load_fit, save_fit
 
-PRESETS = [
-    read_yaml(WORKFLOW_ROOT / f"workflow/presets/{name}.yaml") for name in ("quick", "smoke")
-]
-CONFIGURED = merged(*PRESETS)["models"]
+CONFIGURED = preset("smoke")["models"]
 
 
 def example(domain, seed=0):

@@ -11,6 +11,7 @@ from noisefit.pipeline.datasets import (
     source_of,
 )
 from noisefit.pipeline.locations import WORKFLOW_ROOT
+from noisefit.pipeline.models import is_neural
 from noisefit.pipeline.plan import Plan, file_checksums, keep_history_with_results
 
 try:
@@ -25,6 +26,8 @@ config.clear()
 config.update(settings)
 keep_history_with_results()
 plan = Plan(config)
+# For JAX rules that train nothing. Their many small steps gain little from a GPU.
+GPU_ON_REQUEST = config["device"] == "cuda"
 ENVIRONMENT = str(WORKFLOW_ROOT / "envs" / "noisefit.yaml")
 
 

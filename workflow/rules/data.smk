@@ -13,8 +13,7 @@ rule read_series:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=15,
+        **plan.needs(mem_mb=4000, runtime=15),
     params:
         job=plan.job("read_series", dataset=preparation),
     script:
@@ -35,8 +34,7 @@ rule load_packaged_series:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=15,
+        **plan.needs(mem_mb=1000, runtime=15),
     params:
         job=plan.job("load_packaged_series", dataset=preparation),
     script:
@@ -57,8 +55,7 @@ rule load_packaged_images:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=15,
+        **plan.needs(mem_mb=1000, runtime=15),
     params:
         job=plan.job("load_packaged_images", dataset=preparation),
     script:
@@ -81,8 +78,7 @@ rule take_prices:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=15,
+        **plan.needs(mem_mb=1000, runtime=15),
     params:
         job=plan.job("take_prices", dataset=preparation),
     script:
@@ -105,8 +101,7 @@ rule prepare_images:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=15,
+        **plan.needs(mem_mb=4000, runtime=15),
     params:
         job=plan.job("prepare_images", dataset=preparation),
     script:
@@ -126,8 +121,7 @@ rule download_prices:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=60,
+        **plan.needs(mem_mb=2000, runtime=60),
     params:
         job=download_job("download_prices"),
     script:
@@ -146,8 +140,7 @@ rule download_images:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=60,
+        **plan.needs(mem_mb=2000, runtime=60),
     params:
         job=download_job("download_images"),
     script:

@@ -12,8 +12,7 @@ rule simulate_known_noise:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=10,
+        **plan.needs(mem_mb=4000, runtime=10),
     params:
         job=plan.job(
             "simulate_known_noise",
@@ -38,8 +37,7 @@ rule estimate_known_noise:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=60,
+        **plan.needs(mem_mb=4000, runtime=60),
     params:
         job=plan.job("estimate_known_noise"),
     script:
@@ -59,8 +57,7 @@ rule evaluate_estimators:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=30,
+        **plan.needs(mem_mb=4000, runtime=30),
     params:
         job=plan.job("evaluate_estimators"),
     script:

@@ -20,8 +20,7 @@ for figure_name, figure in plan.figures.items():
             ENVIRONMENT
         threads: 1
         resources:
-            mem_mb=2000,
-            runtime=10,
+            **plan.needs(mem_mb=2000, runtime=10),
         params:
             job=plan.job(
                 "plot",

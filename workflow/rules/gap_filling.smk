@@ -32,8 +32,9 @@ rule score_gap_filling:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=120,
+        **plan.needs(
+            mem_mb=4000, runtime=120, gpu=lambda wildcards: is_neural(plan.model(wildcards.model))
+        ),
     params:
         job=plan.job(
             "score_gap_filling",
@@ -62,8 +63,7 @@ rule summarise_gap_filling:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **plan.needs(mem_mb=2000, runtime=10),
     params:
         job=plan.job(
             "summarise_gap_filling",
@@ -91,8 +91,7 @@ rule fill_series:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=60,
+        **plan.needs(mem_mb=4000, runtime=60),
     params:
         job=plan.job(
             "fill_series",

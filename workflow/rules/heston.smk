@@ -26,8 +26,7 @@ rule fit_volatility:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=30,
+        **plan.needs(mem_mb=4000, runtime=30),
     params:
         job=plan.job(
             "fit_volatility",
@@ -56,8 +55,7 @@ rule backtest_volatility:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=60,
+        **plan.needs(mem_mb=2000, runtime=60),
     params:
         job=plan.job(
             "backtest_volatility",
@@ -86,8 +84,7 @@ rule collect_volatility:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **plan.needs(mem_mb=1000, runtime=10),
     params:
         job=plan.job("collect_volatility", datasets=PRICE_SERIES),
     script:
@@ -108,8 +105,7 @@ rule choose_forecast_model:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=60,
+        **plan.needs(mem_mb=2000, runtime=60),
     params:
         job=plan.job(
             "choose_forecast_model",
@@ -135,8 +131,7 @@ rule compare_with_vix:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **plan.needs(mem_mb=1000, runtime=10),
     params:
         job=plan.job("compare_with_vix"),
     script:
@@ -154,8 +149,7 @@ rule rank_heston_truths:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=60,
+        **plan.needs(mem_mb=1000, runtime=60),
     params:
         job=plan.job(
             "rank_heston_truths",
@@ -188,8 +182,7 @@ rule calibrate_heston:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **plan.needs(mem_mb=1000, runtime=10),
     params:
         job=plan.job("calibrate_heston"),
     script:

@@ -16,8 +16,7 @@ rule simulate_post_series:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **plan.needs(mem_mb=2000, runtime=10),
     params:
         job=plan.job(
             "simulate_post_series", seeded=True, steps=POST["steps"], repeats=POST["repeats"]
@@ -41,8 +40,7 @@ rule sample_post_series:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=3000,
-        runtime=240,
+        **plan.needs(mem_mb=3000, runtime=240, gpu=GPU_ON_REQUEST),
     params:
         job=plan.job(
             "sample_post_series",
@@ -68,8 +66,7 @@ rule train_flow:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=3000,
-        runtime=120,
+        **plan.needs(mem_mb=3000, runtime=120, gpu=True),
     params:
         job=plan.job("train_flow", seeded=True, steps=POST["steps"], **POST["training"]),
     script:
@@ -97,8 +94,7 @@ rule apply_flows:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=3000,
-        runtime=240,
+        **plan.needs(mem_mb=3000, runtime=240, gpu=GPU_ON_REQUEST),
     params:
         job=plan.job("apply_flows", seeded=True, sizes=POST["hybrid"]),
     script:
@@ -117,8 +113,7 @@ rule estimate_low_xi:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=60,
+        **plan.needs(mem_mb=1000, runtime=60),
     params:
         job=plan.job("estimate_low_xi", seeded=True, **POST["low_xi"]),
     script:
@@ -148,8 +143,7 @@ rule evaluate_post:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **plan.needs(mem_mb=1000, runtime=10),
     params:
         job=plan.job("evaluate_post", simulations=POST["training"]["simulations"]),
     script:

@@ -12,8 +12,7 @@ rule estimate_hurst_functions:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=60,
+        **plan.needs(mem_mb=1000, runtime=60),
     params:
         job=plan.job("estimate_hurst_functions", seeded=True, **HURST_FUNCTION),
     script:
@@ -34,8 +33,7 @@ rule evaluate_hurst_functions:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **plan.needs(mem_mb=1000, runtime=10),
     params:
         job=plan.job("evaluate_hurst_functions"),
     script:
@@ -53,8 +51,7 @@ rule measure_ratio_claims:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **plan.needs(mem_mb=1000, runtime=10),
     params:
         job=plan.job("measure_ratio_claims", seeded=True, repeats=HURST_FUNCTION["repeats"]),
     script:

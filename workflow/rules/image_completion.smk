@@ -34,8 +34,7 @@ rule complete_images:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=240,
+        **plan.needs(mem_mb=4000, runtime=240, gpu=IMAGE_JOBS.trains),
     params:
         job=plan.job(
             "complete_images",
@@ -69,8 +68,7 @@ rule complete_sevens:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=60,
+        **plan.needs(mem_mb=2000, runtime=60, gpu=True),
     params:
         job=plan.job("complete_sevens", seeded=True, steps=COMPLETION["steps_on_nines"]),
     script:
@@ -97,8 +95,7 @@ rule evaluate_completions:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **plan.needs(mem_mb=2000, runtime=10),
     params:
         job=plan.job(
             "evaluate_completions",

@@ -42,8 +42,7 @@ rule interpolate_series:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=240,
+        **plan.needs(mem_mb=4000, runtime=240, gpu=SERIES_JOBS.trains),
     params:
         job=plan.job(
             "interpolate_series",
@@ -72,8 +71,7 @@ rule vary_dbpt:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=60,
+        **plan.needs(mem_mb=2000, runtime=60, gpu=True),
     params:
         job=plan.job(
             "vary_dbpt",
@@ -107,8 +105,7 @@ rule evaluate_interpolation:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **plan.needs(mem_mb=2000, runtime=10),
     params:
         job=plan.job(
             "evaluate_interpolation",

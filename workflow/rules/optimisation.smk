@@ -15,8 +15,7 @@ rule optimise:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=240,
+        **plan.needs(mem_mb=2000, runtime=240, gpu=SEARCH_JOBS.trains),
     params:
         job=plan.job(
             "optimise",
@@ -47,8 +46,7 @@ rule evaluate_optimisation:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **plan.needs(mem_mb=2000, runtime=10),
     params:
         job=plan.job("evaluate_optimisation", models=SEARCH_JOBS.models, caveat=SEARCH_JOBS.caveat),
     script:

@@ -20,8 +20,7 @@ rule judge_claims:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **plan.needs(mem_mb=1000, runtime=10),
     params:
         job=plan.job("judge_claims", studies=CLAIM_STUDIES, files=file_checksums("report/claims/*")),
     script:
@@ -46,8 +45,7 @@ rule write_report:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **plan.needs(mem_mb=2000, runtime=10),
     params:
         job=plan.job(
             "write_report",
@@ -73,8 +71,7 @@ rule compile_report:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **plan.needs(mem_mb=1000, runtime=10),
     params:
         job=plan.job("compile_report"),
     script:

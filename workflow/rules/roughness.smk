@@ -16,8 +16,7 @@ rule estimate_roughness:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=30,
+        **plan.needs(mem_mb=4000, runtime=30),
     params:
         job=plan.job(
             "estimate_roughness",
@@ -46,8 +45,7 @@ rule collect_roughness:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **plan.needs(mem_mb=1000, runtime=10),
     params:
         job=plan.job("collect_roughness", datasets=ROUGHNESS_SERIES),
     script:

@@ -13,8 +13,7 @@ rule simulate_sample_paths:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **plan.needs(mem_mb=1000, runtime=10),
     params:
         job=plan.job(
             "simulate_sample_paths", seeded=True, steps=SAMPLERS["steps"], paths=SAMPLERS["paths"]
@@ -34,8 +33,7 @@ rule evaluate_samplers:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=4000,
-        runtime=10,
+        **plan.needs(mem_mb=4000, runtime=10),
     params:
         job=plan.job("evaluate_samplers", steps=SAMPLERS["steps"], hurst=SAMPLERS["hurst"]),
     script:
@@ -53,8 +51,7 @@ rule evaluate_refinement:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=2000,
-        runtime=10,
+        **plan.needs(mem_mb=2000, runtime=10),
     params:
         job=plan.job("evaluate_refinement", steps=SAMPLERS["refinement"]),
     script:
@@ -73,8 +70,7 @@ rule evaluate_eigenvalues:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **plan.needs(mem_mb=1000, runtime=10),
     params:
         job=plan.job("evaluate_eigenvalues", steps=SAMPLERS["steps"]),
     script:
@@ -92,8 +88,7 @@ rule measure_sampler_claims:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10,
+        **plan.needs(mem_mb=1000, runtime=10),
     params:
         job=plan.job("measure_sampler_claims"),
     script:

@@ -13,6 +13,8 @@ properties:
     pattern: ^[A-Za-z0-9][A-Za-z0-9_-]{0,59}$(?!\n)
     x-message: it names files, so use up to 60 letters, digits, _ and -.
   seed: { type: integer, minimum: 0 }
+  device:
+    enum: [auto, cpu, cuda]
   studies: { type: array, uniqueItems: true }
   models:
     type: object

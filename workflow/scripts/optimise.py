@@ -3,4 +3,4 @@ from noisefit.studies.optimisation import optimise
 from noisefit.studies.trials import made_models
 
 with running() as job:
-    job.save(runs=optimise(made_models(job.settings.pop("models")), **job.settings))
+    job.save(runs=optimise(made_models(job.settings.pop("models"), job.device), **job.settings))

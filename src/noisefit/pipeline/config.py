@@ -47,14 +47,18 @@ def load_config(overrides: Mapping[str, Any], files: Iterable[Path] = ()) -> Con
     layers += [checked(read_yaml(path), schema, str(path)) for path in (*local, *files)]
     layers.append(checked(dict(overrides), schema, "--config"))
     settings = merged(*layers)
-    # The other presets list only how they differ from quick.
-    names = dict.fromkeys(["quick", settings["preset"]])
-    presets = [read_yaml(WORKFLOW_ROOT / "workflow" / "presets" / f"{name}.yaml") for name in names]
-    config = checked(merged(*presets, settings), schema, "the preset")
+    config = checked(merged(preset(settings["preset"]), settings), schema, "the preset")
     config.setdefault("run", config["preset"])
     config["datasets"] = resolved_datasets(config["datasets"])
     config["models"] = resolved_models(config["models"])
     return config
+
+
+def preset(name: str) -> Config:
+    """Each file holds one section, in which the other presets list how they differ from quick."""
+    files = sorted((WORKFLOW_ROOT / "workflow" / "presets").glob("*.yaml"))
+    sections = {file.stem: read_yaml(file) for file in files}
+    return {key: merged(sizes["quick"], sizes.get(name, {})) for key, sizes in sections.items()}
 
 
 def config_as_yaml(config: Config) -> str:

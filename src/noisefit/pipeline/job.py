@@ -1,17 +1,20 @@
 """The frame around a rule's script: its settings, files, log and record."""
 
 import json
-import os
+import logging
+import shutil
 import sys
 import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from noisefit.checkpoints import Checkpoint
 from noisefit.data.stored import (
     load_json,
     load_series,
@@ -22,6 +25,8 @@ from noisefit.data.stored import (
 )
 from noisefit.errors import InputError
 from noisefit.files import written_whole
+from noisefit.pipeline.checkpoint_files import checkpoint_of
+from noisefit.pipeline.processors import confine
 from noisefit.pipeline.records import write_record
 
 
@@ -30,6 +35,14 @@ class Job:
         self.input, self.output = snakemake.input, snakemake.output
         self.wildcards, self.threads = snakemake.wildcards, snakemake.threads
         self.settings: dict[str, Any] = json.loads(snakemake.params.job)["settings"]
+        self.device: str = snakemake.resources.device
+        self._params, log = snakemake.params.job, Path(snakemake.log[0])
+        self.checkpoint_folder = log.parents[1] / "checkpoints" / log.stem
+
+    @cached_property
+    def checkpoint(self) -> Checkpoint:
+        """Where the job keeps its progress until it has finished."""
+        return checkpoint_of(self.checkpoint_folder, self._params, list(self.input))
 
     def load(self, name: str) -> Any:
         """The named input, or a list of them. Files in the run's data/ folder are series."""
@@ -71,16 +84,19 @@ def _loaded(path: Path) -> Any:
 def running() -> Iterator[Job]:
     """The job that Snakemake is running. Output goes to its log, and a failure's cause to both."""
     snakemake = sys.modules["__main__"].snakemake
-    # Snakemake limits OpenMP and BLAS to the rule's threads, but JAX's pool reads only this.
-    os.environ["PJRT_NPROC"] = str(snakemake.threads)
+    job = Job(snakemake)
     log_path, started = Path(snakemake.log[0]), time.perf_counter()
-    with log_path.open("w", encoding="utf-8") as log:
+    with log_path.open("w", buffering=1, encoding="utf-8") as log:
+        logging.getLogger("noisefit").addHandler(logging.StreamHandler(log))
+        logging.getLogger("noisefit").setLevel(logging.INFO)
         try:
             with redirect_stdout(log), redirect_stderr(log):
-                yield Job(snakemake)
+                confine(job.device, job.threads)
+                yield job
         except Exception as error:
             traceback.print_exc(file=log)
             cause = error if isinstance(error, InputError) else repr(error)
-            job = " ".join([snakemake.rule, *snakemake.wildcards])
-            raise SystemExit(f"\n{job} failed: {cause}\nIts log is {log_path}\n") from None
+            name = " ".join([snakemake.rule, *snakemake.wildcards])
+            raise SystemExit(f"\n{name} failed: {cause}\nIts log is {log_path}\n") from None
     write_record(snakemake, time.perf_counter() - started)
+    shutil.rmtree(job.checkpoint_folder, ignore_errors=True)

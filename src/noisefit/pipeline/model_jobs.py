@@ -3,7 +3,7 @@
 from typing import Any
 
 from noisefit.pipeline.datasets import is_users_own
-from noisefit.pipeline.models import Model
+from noisefit.pipeline.models import Model, is_neural
 from noisefit.pipeline.plan import Plan
 
 SHARED = "_shared"  # no id starts with an underscore
@@ -26,12 +26,16 @@ class ModelJobs:
         self.own = [key for key in datasets if is_users_own(plan.datasets[key])]
         self.preset = [key for key in datasets if key not in self.own]
         self.model_groups: dict[str, list[str]] = {SHARED: []}
+        sharing = self.models if settings["share_a_job"] == "all" else settings["share_a_job"]
         for model in self.models:
-            group = SHARED if model in settings["share_a_job"] else model
+            group = SHARED if model in sharing else model
             self.model_groups.setdefault(group, []).append(model)
 
     def models_of(self, wildcards: Any) -> dict[str, Model]:
         return {key: self._plan.model(key) for key in self.model_groups[wildcards.model]}
+
+    def trains(self, wildcards: Any) -> bool:
+        return any(map(is_neural, self.models_of(wildcards).values()))
 
     def datasets_of(self, wildcards: Any) -> list[str]:
         return self.preset if wildcards.dataset == SHARED else [wildcards.dataset]

@@ -23,6 +23,11 @@ def model_settings(model: Model) -> Model:
     return {"use": model["use"], "settings": model["settings"], **code._asdict()}
 
 
+def is_neural(model: Model) -> bool:
+    """Whether the model of `model_settings` imports a library that can use a GPU."""
+    return not {"torch", "jax"}.isdisjoint(model["packages"])
+
+
 def _resolved(key: str, model: Model | str | bool) -> Model:
     given: Model = model if isinstance(model, dict) else {"use": key if model is True else model}
     resolved: Model = {"name": key, "use": key, "settings": {}} | given

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from noisefit.pipeline.datasets import Dataset
 from noisefit.pipeline.fingerprint import fingerprint, module_files
 from noisefit.pipeline.locations import WORKFLOW_ROOT
 from noisefit.pipeline.models import Model, model_settings
+from noisefit.pipeline.resources import needs
 from noisefit.seeds import derive_seed
 
 Params = Callable[[Any], str]
@@ -33,6 +35,7 @@ class Plan:
         self.models: dict[str, Model] = {k: m for k, m in config["models"].items() if m}
         self.figures: dict[str, Figure] = {}
         self.report_inputs: list[str] = []
+        self.needs = partial(needs, config)
 
     def table(self, name: str) -> str:
         return f"{self.folder}/tables/{name}.csv"

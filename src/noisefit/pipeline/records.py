@@ -11,6 +11,7 @@ from typing import Any
 
 from noisefit.data.stored import load_json, save_json
 from noisefit.pipeline.locations import INSTALLED, WORKFLOW_ROOT
+from noisefit.pipeline.processors import device_used
 
 
 def write_record(snakemake: Any, seconds: float) -> None:
@@ -22,6 +23,7 @@ def write_record(snakemake: Any, seconds: float) -> None:
         "seconds": seconds,
         "commit": source_commit(),
         "machine": f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores",
+        "device": device_used(),
         "versions": {
             "noisefit": metadata.version("noisefit"),
             "python": platform.python_version(),

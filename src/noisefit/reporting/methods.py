@@ -37,6 +37,16 @@ LOOKS = {
     "spline": Look("Likelihood (default)", BLUE, "o"),
     "spline-varying": Look("Likelihood, varying scale", GREEN, "s"),
     "ratio-pooled": Look("Ratio, pooled moments", ORANGE, "d"),
+    # Objectives of the latent SDE, and its kinds of noise
+    "variational": Look("Variational (default)", BLUE, "s"),
+    "girsanov": Look("Girsanov bound (the paper's)", VERMILION, "o"),
+    "learnt-h": Look("Learnt h(t)", PURPLE, "D"),
+    "constant-h": Look("Constant H", SKY, "s"),
+    "brownian": Look("H = 1/2", BLACK, "o"),
+    "random-walk": Look("Random walk", GREEN, "x"),
+    # Hurst schedules of the score model, beside "brownian"
+    "decreasing": Look("Decreasing h(t)", VERMILION, "v"),
+    "increasing": Look("Increasing h(t)", GREEN, "^"),
     # Engines for the Heston posterior
     "grid": Look("Grid (default)", BLUE, "o"),
     "grid-killed": Look("Grid, killed kernel", GREY, "o"),

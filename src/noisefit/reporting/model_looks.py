@@ -18,6 +18,7 @@ _LOOKS = {
     "biharmonic": (GREY, "+"),
     "dkl": (PURPLE, "P"),
     "sde_matching": (GREEN, "X"),
+    "fractional_sde": (PURPLE, "D"),
     "cnp": (PURPLE, "*"),
     "cnp_early": (PURPLE, "h"),
     "dbpt_pointwise": (ORANGE, "d"),

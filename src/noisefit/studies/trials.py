@@ -31,8 +31,10 @@ class Trial(NamedTuple):
     seed: int
 
 
-def made_models(models: Mapping[str, Mapping[str, Any]]) -> dict[str, Surrogate]:
-    return {key: make_model(model["use"], model["settings"]) for key, model in models.items()}
+def made_models(
+    models: Mapping[str, Mapping[str, Any]], device: str = "cpu"
+) -> dict[str, Surrogate]:
+    return {key: make_model(m["use"], m["settings"], device=device) for key, m in models.items()}
 
 
 def timed_fits(model: Surrogate, trials: Sequence[Trial]) -> tuple[list[Fit], float]:

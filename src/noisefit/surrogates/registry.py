@@ -33,8 +33,13 @@ def module_of(use: str) -> str:
     )
 
 
-def make_model(use: str, settings: Mapping[str, Any] | None = None) -> Surrogate:
-    """The model with these settings. An import path may start in the working folder."""
+def make_model(
+    use: str, settings: Mapping[str, Any] | None = None, *, device: str | None = None
+) -> Surrogate:
+    """The model with these settings. An import path may start in the working folder.
+
+    `device` goes to a model that has such a setting, unless `settings` name one.
+    """
     module, attribute = _imported(module_of(use)), use.partition(":")[2]
     found = [
         member
@@ -45,6 +50,8 @@ def make_model(use: str, settings: Mapping[str, Any] | None = None) -> Surrogate
     if len(found) != 1 or inspect.isabstract(found[0]):
         raise InputError(f"{use} must name one subclass of Surrogate that has learn and draw.")
     known = [field.name for field in dataclasses.fields(found[0])]
+    if device and "device" in known:
+        settings = {"device": device, **(settings or {})}
     if unknown := sorted(set(settings or {}) - set(known)):
         raise InputError(
             f"The model {use} has no setting '{unknown[0]}'. It has {', '.join(known) or 'none'}."

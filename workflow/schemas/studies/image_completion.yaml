@@ -14,4 +14,4 @@ properties:
   steps_on_nines: { type: integer, minimum: 1 }
   not_swept: &models { type: array, items: { type: string } }
   leave_out: *models
-  share_a_job: *models
+  share_a_job: { anyOf: [*models, { const: all }], x-message: "give a list of models, or all." }

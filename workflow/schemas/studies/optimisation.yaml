@@ -5,4 +5,4 @@ properties:
   repeats: { type: integer, minimum: 2 }
   paths: { type: integer, minimum: 20, maximum: 100000 }
   leave_out: &models { type: array, items: { type: string } }
-  share_a_job: *models
+  share_a_job: { anyOf: [*models, { const: all }], x-message: "give a list of models, or all." }

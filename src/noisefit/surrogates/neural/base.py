@@ -9,7 +9,8 @@ import numpy as np
 import torch
 
 from noisefit.checks import positive_number, whole_number
-from noisefit.errors import InputError
+from noisefit.devices import torch_device
+from noisefit.errors import DivergedError
 from noisefit.surrogates.base import State, Surrogate
 from noisefit.surrogates.neural.stack import Weights, tensor
 from noisefit.surrogates.observations import Observations
@@ -58,19 +59,12 @@ class Neural(Surrogate):
                 for index, weights in zip(members, found, strict=True):
                     states[index] = {name: value.cpu().numpy() for name, value in weights.items()}
         if not all(np.isfinite(v).all() for state in states.values() for v in state.values()):
-            raise InputError(f"{type(self).__name__} diverged. Lower its `learning_rate`.")
+            raise DivergedError(f"{type(self).__name__} diverged. Lower its `learning_rate`.")
         return [states[index] for index in range(len(batch))]
 
     @property
     def processor(self) -> torch.device:
-        if self.device == "auto":
-            return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        try:
-            return torch.empty(0, device=self.device).device
-        except (RuntimeError, AssertionError):
-            raise InputError(
-                f"This machine has no `device` {self.device!r}. Try cpu or auto."
-            ) from None
+        return torch_device(self.device)
 
     def weights_of(self, state: State) -> Weights:
         return {name: tensor(value, self.processor) for name, value in state.items()}

@@ -1,0 +1,1 @@
+"""Neural SDEs with fractional noise: the latent model and the score-based one."""

@@ -1,0 +1,27 @@
+quick:
+  steps: 252 # the post's year of returns
+  repeats: 20 # simulated series; the first is the example
+  samplers: [mclmc-post, mclmc, adjusted-mclmc, nuts] # run on the example
+  sampled_repeats: 1 # series that mclmc-post is run on
+  chains: { chains: 2, warmup: 200, draws: 800, most_draws: 8000, halvings: 2 }
+  training: { simulations: 30000, updates: 2000, batch: 256 }
+  hybrid: { draws: 500, particles: 128, example_particles: 2048, calibration: 400 }
+  low_xi: { steps: 1000, repeats: 16 } # for each of three cases
+
+smoke:
+  steps: 60
+  repeats: 2
+  samplers: [mclmc-post]
+  chains: { chains: 2, warmup: 20, draws: 50, most_draws: 50, halvings: 1 }
+  training: { simulations: 2000, updates: 50 }
+  hybrid: { draws: 50, particles: 32, example_particles: 32, calibration: 10 }
+  low_xi: { steps: 60, repeats: 2 }
+
+paper:
+  repeats: 100
+  samplers: [mclmc-post, mclmc-centred, nuts-centred, mclmc, adjusted-mclmc, nuts]
+  sampled_repeats: 40
+  chains: { chains: 4, warmup: 600, draws: 2000, most_draws: 8000, halvings: 3 } # 20,000 steps or more
+  training: { simulations: 500000, updates: 20000, batch: 512 }
+  hybrid: { draws: 2000, particles: 2048, calibration: 2000 }
+  low_xi: { repeats: 200 }

@@ -1,0 +1,13 @@
+quick:
+  steps: 200
+  paths: [1, 5, 20]
+  repeats: 20 # for each of the two functions
+
+smoke:
+  steps: 80
+  paths: [1, 5]
+  repeats: 2
+
+paper:
+  paths: [1, 5, 10, 20]
+  repeats: 100

@@ -1,0 +1,26 @@
+quick:
+  # Seen pixels are counted for 28 by 28 in grey and 32 by 32 in colour. Other sizes keep the share.
+  grey: { images: 10, seen: 100, sweep: [200, 400] }
+  colour: { images: 6, seen: 500, sweep: [125] }
+  longest_side: 32 # larger images are shrunk to this
+  paths: 100
+  steps_on_nines: 3000
+  not_swept: [warped_gp, dkl, cnp, dbpt_pointwise, dbpt_calibrated]
+  leave_out: []
+  share_a_job: [kernel_average, gp, warped_gp, markov, linear, biharmonic]
+
+smoke:
+  grey: { images: 2, sweep: [400] }
+  colour: { images: 2, sweep: [] }
+  longest_side: 12
+  paths: 20
+  steps_on_nines: 10
+  share_a_job: all
+
+paper:
+  # Five repeats of one image from each class.
+  grey: { images: 50, sweep: [200, 300, 400] }
+  colour: { images: 50, sweep: [125, 250] }
+  paths: 1000
+  steps_on_nines: 20000
+  not_swept: []

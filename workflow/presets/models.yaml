@@ -1,0 +1,29 @@
+# Single-trajectory models, in the order of the tables. An id is the name of a file in
+# noisefit/surrogates/models, unless `use` names another.
+quick:
+  kernel_average: { name: Kernel average (default) }
+  gp: { name: GP }
+  warped_gp: { name: Warped GP }
+  markov: { name: Markov }
+  bridge: { name: Brownian bridge, studies: [gap_filling] }
+  local_level: { name: Local level (statsmodels), studies: [gap_filling] }
+  sklearn_gp: { name: GP (scikit-learn), studies: [gap_filling] }
+  linear: { name: Linear interpolation }
+  biharmonic: { name: Biharmonic inpainting }
+  dkl: { name: Deep kernel }
+  sde_matching: { name: SDE Matching }
+  cnp: { name: CNP }
+  # Longer training improves the CNP's error and spoils its NLL, so series get both.
+  cnp_early: { use: cnp, name: "CNP, stopped early", settings: { steps: 60 }, studies: [interpolation] }
+  dbpt_pointwise: { use: dbpt, name: "DBPT, pointwise", settings: { encoder: pointwise } }
+  dbpt: { name: "DBPT, dense" }
+  dbpt_calibrated: { name: "DBPT, calibrated" }
+
+smoke:
+  dkl: &few_steps { settings: { steps: 5 } }
+  sde_matching: *few_steps
+  cnp: &few_steps_on_both { settings: { steps: 5, image_steps: 3 } }
+  cnp_early: *few_steps
+  dbpt_pointwise: *few_steps_on_both
+  dbpt: *few_steps_on_both
+  dbpt_calibrated: *few_steps_on_both
