@@ -12,6 +12,7 @@ quick:
   biharmonic: { name: Biharmonic inpainting }
   dkl: { name: Deep kernel }
   sde_matching: { name: SDE Matching }
+  fractional_sde: { name: Latent fractional SDE }
   cnp: { name: CNP }
   # Longer training improves the CNP's error and spoils its NLL, so series get both.
   cnp_early: { use: cnp, name: "CNP, stopped early", settings: { steps: 60 }, studies: [interpolation] }
