@@ -1,13 +1,17 @@
 """Fitting each model to the same partly hidden trajectories, and comparing their scores."""
 
+import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from noisefit.arrays import Floats
+from noisefit.devices import torch_device
+from noisefit.evaluation.failures import Failure, Result, attempt, attempt_each, require_finite
 from noisefit.evaluation.scores import mean_interval, mean_scores, paired_difference
 from noisefit.evaluation.uncertainty import Measured
 from noisefit.seeds import derive_seed
@@ -20,7 +24,7 @@ ENCODERS = {"dense": "dbpt", "pointwise": "dbpt_pointwise"}
 BASELINES = ["gp", "warped_gp", "markov", "dkl", "sde_matching", "cnp"]  # those of the text
 FEWEST_REPEATS = 5  # to decide a claim
 SUMMARY = ["dataset", "model", "score", "repeats", "sd", "mean", "low", "high"]
-SUMMARY += ["difference", "difference_low", "difference_high"]
+SUMMARY += ["difference", "difference_low", "difference_high", "failed"]
 
 
 class Trial(NamedTuple):
@@ -34,7 +38,33 @@ class Trial(NamedTuple):
 def made_models(
     models: Mapping[str, Mapping[str, Any]], device: str = "cpu"
 ) -> dict[str, Surrogate]:
-    return {key: make_model(m["use"], m["settings"], device=device) for key, m in models.items()}
+    """An unknown setting or a missing GPU raises here, before it could pass for a failed fit."""
+    made = {key: make_model(m["use"], m["settings"], device=device) for key, m in models.items()}
+    for model in made.values():
+        if "torch" in sys.modules and hasattr(model, "device"):
+            torch_device(model.device)
+    return made
+
+
+def run_trials(
+    model: Surrogate, trials: Sequence[Trial], measure: Callable[[Fit, Trial], Result]
+) -> tuple[list[Result | Failure], float]:
+    """For each trial, what `measure` makes of its fit, or the failure of either.
+
+    Trials are fitted as one batch. The seconds are for one fit, and NaN if a fit failed.
+    """
+
+    def fitted(some: Sequence[Trial]) -> list[Fit]:
+        return model.fit_many([t.data for t in some], [derive_seed(t.seed, "fit") for t in some])
+
+    started = time.perf_counter()
+    fits = attempt_each(fitted, trials)
+    seconds = (time.perf_counter() - started) / len(trials)
+    results = [
+        fit if isinstance(fit, Failure) else attempt(partial(measure, fit, trial))
+        for fit, trial in zip(fits, trials, strict=True)
+    ]
+    return results, np.nan if any(isinstance(fit, Failure) for fit in fits) else seconds
 
 
 def timed_fits(model: Surrogate, trials: Sequence[Trial]) -> tuple[list[Fit], float]:
@@ -55,6 +85,7 @@ def hidden_scores(samples: Floats, trial: Trial, scale: float = 1.0) -> dict[str
     """An interpolator's one path has an error, but no intervals."""
     hidden = ~trial.data.seen
     scores = mean_scores(samples[:, hidden], trial.truth[hidden], scale)
+    require_finite(scores)
     return scores if len(samples) > 1 else {name: scores[name] for name in ("crps", "mse")}
 
 
@@ -66,23 +97,29 @@ def joined(tables: Sequence[pd.DataFrame], models: Sequence[str]) -> pd.DataFram
 
 
 def summarise(scores: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
-    """Each score's mean over repeats, and its paired difference from the reference model's."""
+    """Each score's mean over repeats, and its paired difference from the reference model's.
+
+    `failed` counts the repeats that have a `failure`. Such a model keeps its rows but has no
+    means: those of the repeats that survived would flatter it.
+    """
     rows = []
     for dataset, group in scores.groupby("dataset", sort=False):
+        failures = group.reindex(columns=["model", "repeat", "failure"]).dropna()
+        failed = failures.groupby("model")["repeat"].nunique()
         for column in columns:
             table = by_repeat(group, column)
             for model in group["model"].unique():
-                if (values := table[model]).notna().all():
+                if (values := table[model]).notna().all() or model in failed.index:
                     difference = paired_difference(values, table[REFERENCE])
-                    facts = (dataset, model, column, len(values), values.std())
-                    rows.append((*facts, *mean_interval(values), *difference))
+                    facts = (dataset, model, column, len(values), values.std(skipna=False))
+                    rows.append((*facts, *mean_interval(values), *difference, failed.get(model, 0)))
     return pd.DataFrame(rows, columns=SUMMARY)
 
 
 def by_repeat(scores: pd.DataFrame, column: str) -> pd.DataFrame:
     """One score with repeats in rows and models in columns, averaged over data sets.
 
-    The text's models always have a column, which is NaN for one that was not run.
+    The text's models always have a column, which is NaN where one failed or was not run.
     """
     table = scores.groupby(["repeat", "model"])[column].mean(skipna=False).unstack().astype(float)
     models = dict.fromkeys([*table, *BASELINES, *ENCODERS.values()])
@@ -91,8 +128,8 @@ def by_repeat(scores: pd.DataFrame, column: str) -> pd.DataFrame:
 
 def lead_over_baselines(table: pd.DataFrame, model: str, baselines: Sequence[str]) -> Measured:
     """How far the model's score lies below that of the baseline whose mean is lowest."""
-    means = table[list(baselines)].mean()
-    best = means.index[np.argmin(means.to_numpy())]  # one that was not run, if any: no verdict
+    means = table[list(baselines)].mean(skipna=False)
+    best = means.index[np.argmin(means.to_numpy())]  # one without a mean, if any: no verdict
     return paired_difference(table[best], table[model])
 
 
