@@ -35,13 +35,13 @@ quick:
     package: co2
     name: Carbon dioxide at Mauna Loa
     unit: ppm
-    studies: [gap_filling]
+    studies: [gap_filling, leaderboard]
     credit: Keeling and Whorf (2004), as shipped in the statsmodels package
   sunspots:
     package: sunspots
     name: Sunspots
     unit: yearly number
-    studies: [gap_filling]
+    studies: [gap_filling, leaderboard]
     credit: National Geophysical Data Center, as shipped in the statsmodels package
   nile:
     package: nile
