@@ -2,14 +2,26 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+# `make test` leaves its smoke run here, for `make test-slurm` to compare with.
+SMOKE := .cache/smoke
+PYTEST := OMP_NUM_THREADS=1 NOISEFIT_SMOKE_FOLDER="$$PWD/$(SMOKE)/a folder" $(BIN)/pytest
 
-.PHONY: report test lint pins
+.PHONY: report test test-slurm bench lint pins
 
 report: $(INSTALLED)
 	$(BIN)/noisefit run $(ARGS)
 
 test: $(INSTALLED)
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
+	rm -rf $(SMOKE) && mkdir -p $(SMOKE)
+	$(PYTEST) --ignore=tests/slurm --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
+
+test-slurm: $(INSTALLED)
+	mkdir -p $(SMOKE)
+	tests/slurm/with-slurm env $(PYTEST) tests/slurm $(ARGS)
+
+# Times noisefit beside its peers. ARGS names rows, or --docs to rewrite docs/benchmarks.md.
+bench: $(INSTALLED) .peers/.installed
+	$(BIN)/python -m benchmarks $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check
@@ -31,4 +43,10 @@ $(INSTALLED): pyproject.toml envs/pins.txt
 		{ echo 'noisefit needs Python 3.11 or newer: make PYTHON=python3.11 ...'; exit 2; }
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint envs/pins.txt --editable '.[dev]'
+	touch $@
+
+# The peers' own requirements would downgrade NumPy and numba, so they stay out of .venv.
+.peers/.installed: benchmarks/peers.txt | $(INSTALLED)
+	rm -rf .peers
+	$(BIN)/python -m pip install --quiet --no-deps --target .peers --requirement benchmarks/peers.txt
 	touch $@

@@ -15,6 +15,32 @@ properties:
   seed: { type: integer, minimum: 0 }
   device:
     enum: [auto, cpu, cuda]
+  cluster:
+    type: object
+    additionalProperties: false
+    properties:
+      <<: &queue
+        account: &slurm_name
+          type: string
+          pattern: ^\w[\w.@+:-]*$(?!\n)
+          x-message: "use one name of letters, digits and _ . @ + : -"
+        partition:
+          type: string
+          pattern: ^\w[\w.+-]*(,\w[\w.+-]*)*$(?!\n)
+          x-message: give a partition's name, or several with commas and no spaces between.
+        qos: *slurm_name
+        constraint: { type: string, pattern: '^[^\s-]\S*$(?!\n)' }
+        max_minutes: { type: integer, minimum: 1 }
+      gpu:
+        type: [object, boolean]
+        x-message: "give what differs for GPU jobs, such as {partition: gpu}, or true or false."
+        additionalProperties: false
+        properties:
+          <<: *queue
+          model: { type: string, pattern: '^[A-Za-z0-9_.]+$(?!\n)' }
+      group_minutes: { type: integer, minimum: 0 }
+      memory_factor: &factor { type: number, exclusiveMinimum: 0 }
+      time_factor: *factor
   studies: { type: array, uniqueItems: true }
   models:
     type: object
