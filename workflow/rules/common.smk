@@ -1,5 +1,6 @@
 import shutil
 import sys
+from pathlib import Path
 
 from noisefit.errors import InputError
 from noisefit.pipeline.config import config_as_yaml, load_config
@@ -10,9 +11,11 @@ from noisefit.pipeline.datasets import (
     preparation_settings,
     source_of,
 )
+from noisefit.pipeline.fingerprint import remember_parsed_files
+from noisefit.pipeline.history import keep_history_with_results
 from noisefit.pipeline.locations import WORKFLOW_ROOT
 from noisefit.pipeline.models import is_neural
-from noisefit.pipeline.plan import Plan, file_checksums, keep_history_with_results
+from noisefit.pipeline.plan import Plan, file_checksums
 
 try:
     # Not Snakemake's own merge of these, which reads 000002 as 2 and hides a repeated key.
@@ -25,6 +28,7 @@ except InputError as error:
 config.clear()
 config.update(settings)
 keep_history_with_results()
+remember_parsed_files(Path(".snakemake/parsed_files.json"))
 plan = Plan(config)
 # For JAX rules that train nothing. Their many small steps gain little from a GPU.
 GPU_ON_REQUEST = config["device"] == "cuda"

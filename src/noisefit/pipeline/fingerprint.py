@@ -5,7 +5,10 @@ An import made by name at run time is not seen, and must be passed as a further 
 """
 
 import ast
+import atexit
+import contextlib
 import hashlib
+import json
 import sys
 from collections.abc import Iterator
 from functools import cache
@@ -13,6 +16,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
+from noisefit.files import write_text
 from noisefit.pipeline.locations import PACKAGE
 
 _DISTRIBUTIONS = {
@@ -22,6 +26,9 @@ _DISTRIBUTIONS = {
     "yaml": "PyYAML",
 }
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
+_PARSER = hashlib.sha256(sys.version.encode() + Path(__file__).read_bytes()).digest()
+_FILES_REMEMBERED = 2000
+_known: dict[str, tuple[str, tuple[str, ...]]] = {}
 
 
 class Fingerprint(NamedTuple):
@@ -67,7 +74,29 @@ def imports_of(path: Path) -> tuple[str, ...]:
 
 @cache
 def _parsed(path: Path) -> tuple[str, tuple[str, ...]]:
-    tree = ast.parse(path.read_bytes(), path)
+    source = path.read_bytes()
+    key = hashlib.sha256(_PARSER + bytes(path) + source).hexdigest()
+    if key not in _known:
+        _known[key] = _parse(source, path)
+    code, imports = _known[key]
+    return code, tuple(imports)
+
+
+def remember_parsed_files(store: Path) -> None:
+    """Parse only files whose bytes `store` does not know, and add them to it at exit."""
+    with contextlib.suppress(OSError, ValueError):
+        _known.update(json.loads(store.read_bytes()))
+    count, store = len(_known), store.absolute()
+
+    @atexit.register
+    def save() -> None:
+        if len(_known) > count:
+            with contextlib.suppress(OSError):
+                write_text(json.dumps(dict(list(_known.items())[-_FILES_REMEMBERED:])), store)
+
+
+def _parse(source: bytes, path: Path) -> tuple[str, tuple[str, ...]]:
+    tree = ast.parse(source, path)
     imports: list[str] = []
     for node in ast.walk(tree):
         imports += _imported(node, path)

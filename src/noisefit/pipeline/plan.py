@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from noisefit.files import sha256
@@ -142,17 +141,3 @@ def file_checksums(*patterns: str) -> dict[str, str]:
     """Of the workflow's own files. As inputs they would rerun rules after every reinstall."""
     files = sorted(file for pattern in patterns for file in WORKFLOW_ROOT.glob(pattern))
     return {str(file.relative_to(WORKFLOW_ROOT)): sha256(file) for file in files}
-
-
-def keep_history_with_results() -> None:
-    """Store Snakemake's record of each result's settings in results/.
-
-    People delete .snakemake freely, and without that record a changed setting reruns nothing.
-    """
-    link, history = Path(".snakemake/metadata"), Path("results/.history")
-    if link.is_dir() and not link.is_symlink():
-        return
-    history.mkdir(parents=True, exist_ok=True)
-    Path(".snakemake/incomplete").mkdir(parents=True, exist_ok=True)
-    if not link.is_symlink():
-        link.symlink_to(".." / history, target_is_directory=True)

@@ -7,7 +7,6 @@ from typing import Any
 
 import matplotlib.style
 import numpy as np
-import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
 
@@ -16,26 +15,51 @@ from noisefit.files import written_whole
 WIDTH = 7.0  # inches: the text's width in the PDF
 FONT = "DejaVu Sans"  # ships with matplotlib, so figures are the same everywhere
 _NO_DATES = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+# Seaborn's "ticks" style, "paper" sizes and "colorblind" palette, written out because importing
+# seaborn takes longer than drawing most figures.
+_PALETTE = "0173b2 de8f05 029e73 d55e00 cc78bc ca9161 fbafe4 949494 ece133 56b4e9"
+_INK = "0.15"
+_TICKS = {
+    "color": _INK,
+    "labelsize": 8.8,
+    "major.size": 4.8,
+    "major.width": 1.0,
+    "minor.size": 3.2,
+    "minor.width": 0.8,
+}
+_SETTINGS: dict[str, Any] = {
+    **{f"{axis}tick.{key}": value for axis in "xy" for key, value in _TICKS.items()},
+    "axes.axisbelow": True,
+    "axes.edgecolor": _INK,
+    "axes.grid": True,
+    "axes.labelcolor": _INK,
+    "axes.linewidth": 1.0,
+    "axes.prop_cycle": f"cycler(color={['#' + colour for colour in _PALETTE.split()]})",
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": "medium",
+    "date.converter": "concise",
+    "font.family": FONT,
+    "font.size": 9.6,
+    "grid.color": "0.92",
+    "legend.fontsize": 8.8,
+    "legend.frameon": False,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4,
+    "lines.solid_capstyle": "round",
+    "patch.edgecolor": "white",
+    "patch.force_edgecolor": True,
+    "patch.linewidth": 0.8,
+    "pdf.fonttype": 42,
+    "savefig.dpi": 200,
+    "svg.hashsalt": "noisefit",
+    "text.color": _INK,
+}
 
 
 @contextmanager
 def house_style() -> Iterator[None]:
-    settings = {
-        **sns.axes_style("ticks"),
-        **sns.plotting_context("paper"),
-        "axes.grid": True,
-        "axes.spines.right": False,
-        "axes.spines.top": False,
-        "date.converter": "concise",
-        "font.family": FONT,
-        "grid.color": "0.92",
-        "legend.frameon": False,
-        "lines.markersize": 4,
-        "pdf.fonttype": 42,
-        "savefig.dpi": 200,
-        "svg.hashsalt": "noisefit",
-    }
-    with matplotlib.style.context(["default", settings]), sns.color_palette("colorblind"):
+    with matplotlib.style.context(["default", _SETTINGS]):
         yield
 
 
@@ -91,3 +115,5 @@ def save_figure(figure: Figure, *paths: str | Path) -> None:
     for path in map(Path, paths):
         with written_whole(path) as scratch:
             figure.savefig(scratch, metadata=_NO_DATES.get(path.suffix))
+        # The layout is now known, and finding it again would cost more than drawing.
+        figure.set_layout_engine(None)

@@ -1,7 +1,6 @@
 """Standard fBm at three values of H."""
 
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -22,7 +21,6 @@ def plot_paths(panel: Axes, rows: pd.DataFrame, colour: str) -> None:
     first = rows[rows["path"] == 0]
     reach = 1.96 * first["exact_sd"]
     panel.fill_between(first["time"], -reach, reach, color="0.88", label="Exact 95% range")
-    sns.lineplot(
-        rows, x="time", y="value", units="path", estimator=None, color=colour, lw=0.6, ax=panel
-    )
+    panel.plot(rows.pivot(index="time", columns="path", values="value"), color=colour, lw=0.6)
     panel.set(xlabel="Time $t$", ylabel="$B(t)$")
+    panel.label_outer()

@@ -1,7 +1,6 @@
 """Estimated against true h(t), as paths are added."""
 
 import pandas as pd
-import seaborn as sns
 from matplotlib.figure import Figure
 
 from noisefit.reporting.methods import BLACK, LOOKS
@@ -17,7 +16,7 @@ def draw(curves: pd.DataFrame) -> Figure:
         for method, width in (("ratio", 0.6), ("spline", 1.5)):
             rows, look = case[case["method"] == method], LOOKS[method]
             style = {"color": look.colour, "lw": width, "label": look.label}
-            sns.lineplot(rows, x="time", y="hurst", ax=panel, **style)
+            panel.plot(rows.set_index("time")["hurst"].dropna(), **style)
         band = {"color": look.colour, "alpha": 0.25, "lw": 0, "label": "Its 95% band"}
         panel.fill_between(rows["time"], rows["low"], rows["high"], **band)
         panel.plot(rows["time"], rows["truth"], color=BLACK, ls="--", lw=1, label="True $h(t)$")

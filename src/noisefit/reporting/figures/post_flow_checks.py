@@ -5,7 +5,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy.stats import kstwo
 
-from noisefit.reporting.marginals import SYMBOLS
+from noisefit.heston.model import NAMES
+from noisefit.reporting.marginals import symbol
 from noisefit.reporting.methods import BLACK, LOOKS
 from noisefit.reporting.style import panels
 
@@ -18,9 +19,9 @@ def draw(ranks: pd.DataFrame, tempering: pd.DataFrame) -> Figure:
     for (calibration, curves), (kind, rows) in zip(axes.T, ranks.groupby("summaries"), strict=True):
         look, limit = LOOKS[f"npe-{kind}"], kstwo.ppf(0.95, len(rows))
         calibration.axhspan(-limit, limit, color="0.92", lw=0)
-        for name, symbol in SYMBOLS.items():
+        for name in NAMES:
             below = np.searchsorted(np.sort(rows[name]), _LEVELS, side="right") / len(rows)
-            calibration.plot(_LEVELS, below - _LEVELS, lw=1, label=symbol)
+            calibration.plot(_LEVELS, below - _LEVELS, lw=1, label=symbol(name))
         calibration.set(title=look.label, xlabel="Rank of the truth", ylim=(-2 * limit, 2 * limit))
         for likelihood, style in _LIKELIHOODS.items():
             curve = tempering[

@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from noisefit.heston.model import NAMES
-from noisefit.reporting.marginals import draw_marginals
+from noisefit.reporting.densities import draw_marginals
 from noisefit.reporting.style import panels
 
 _ROWS = {

@@ -4,7 +4,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from noisefit.heston.model import NAMES, POST_TRUTH
-from noisefit.reporting.marginals import SYMBOLS, TRUTH, draw_marginals, say_no_posterior
+from noisefit.reporting.densities import draw_marginals
+from noisefit.reporting.marginals import TRUTH, say_no_posterior, symbol
 from noisefit.reporting.style import legend_below, panels
 
 _POINTS = 400
@@ -18,7 +19,7 @@ def draw(draws: pd.DataFrame) -> Figure:
             values = chain[name].reset_index(drop=True)
             trace.plot(values.iloc[:: 1 + len(values) // _POINTS], lw=0.4, alpha=0.8)
         trace.axhline(truth, **TRUTH)
-        trace.set(xlabel="Draw", ylabel=SYMBOLS[name])
+        trace.set(xlabel="Draw", ylabel=symbol(name))
         draw_marginals(marginal, draws, name, ["grid", "grid-killed", "mclmc-post"])
         if not run["converged"].any():
             say_no_posterior(trace)

@@ -1,7 +1,6 @@
 """Each approximate sampler's covariance error against H."""
 
 import pandas as pd
-import seaborn as sns
 from matplotlib.figure import Figure
 
 from noisefit.reporting.methods import line_style
@@ -18,8 +17,9 @@ def draw(errors: pd.DataFrame) -> Figure:
     titles = {"path_error": "Paths", "increment_error": "Increments"}
     for panel, (column, title) in zip(axes.flat, titles.items(), strict=True):
         for sampler, rows in shown.groupby("sampler", sort=False):
-            percent = (100 * rows[column]).clip(lower=_FLOOR)
-            sns.lineplot(x=rows["hurst"], y=percent, ax=panel, **line_style(sampler))
+            percent = (100 * rows.set_index("hurst")[column].sort_index()).clip(lower=_FLOOR)
+            panel.plot(percent.dropna(), markeredgewidth=0.75, **line_style(sampler))
         panel.set(title=title, xlabel="$H$", ylabel="Error of the covariance (%)", yscale="log")
+        panel.label_outer()
     legend_below(figure, columns=3)
     return figure

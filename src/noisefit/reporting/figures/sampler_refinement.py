@@ -1,7 +1,6 @@
 """The sparse samplers' final variance as the step shrinks."""
 
 import pandas as pd
-import seaborn as sns
 from matplotlib.figure import Figure
 
 from noisefit.reporting.methods import line_style
@@ -12,7 +11,8 @@ def draw(errors: pd.DataFrame) -> Figure:
     figure, axes = panels(1, errors["hurst"].nunique(), 2.6)
     for panel, (hurst, case) in zip(axes.flat, errors.groupby("hurst"), strict=True):
         for sampler, rows in case.groupby("sampler", sort=False):
-            sns.lineplot(rows, x="steps", y="final_variance_ratio", ax=panel, **line_style(sampler))
+            ratio = rows.set_index("steps")["final_variance_ratio"].sort_index()
+            panel.plot(ratio, markeredgewidth=0.75, **line_style(sampler))
         panel.set(title=f"$H = {hurst}$", xscale="log", ylim=(0, None))
         panel.set(xlabel="Steps on [0, 2]", ylabel="Var $B(2)$ / exact")
         plain_log_ticks(panel.xaxis, case["steps"].unique())
