@@ -14,6 +14,7 @@ for study in config["studies"]:
 
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/placement.smk"
 
 
 report: "report/workflow.rst"

@@ -12,6 +12,7 @@ from noisefit.pipeline.datasets import (
     source_of,
 )
 from noisefit.pipeline.fingerprint import remember_parsed_files
+from noisefit.pipeline.handover import handed_over
 from noisefit.pipeline.history import keep_history_with_results
 from noisefit.pipeline.locations import WORKFLOW_ROOT
 from noisefit.pipeline.models import is_neural
@@ -20,7 +21,7 @@ from noisefit.pipeline.plan import Plan, file_checksums
 try:
     # Not Snakemake's own merge of these, which reads 000002 as 2 and hides a repeated key.
     given = workflow.config_settings
-    settings = load_config(given.config, given.configfiles)
+    settings = handed_over(workflow) or load_config(given.config, given.configfiles)
 except InputError as error:
     print(f"noisefit: {error}", file=sys.stderr)
     raise SystemExit(2)
