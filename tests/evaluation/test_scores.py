@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import scoringrules
 from scipy import stats
 
 from noisefit.evaluation import scores
@@ -41,3 +42,40 @@ def test_paired_intervals_match_the_t_test_and_cover_a_ratio():
 def test_ranks_are_averaged_over_scores():
     table = pd.DataFrame({"a": [1, 2, 3], "b": [5, 1, 5]})
     assert scores.average_ranks(table).tolist() == [1.75, 1.5, 2.75]
+
+
+def test_crps_matches_scoringrules():
+    samples, truth = np.split(np.random.default_rng(3).standard_t(4, (30, 4, 2)), [29])
+    expected = scoringrules.crps_ensemble(
+        truth[0], samples, m_axis=0, estimator="fair", backend="numpy"
+    )
+    np.testing.assert_allclose(scores.crps(samples, truth[0]), expected)
+
+
+@pytest.mark.parametrize(
+    ("forecast", "actual", "tolerance"),
+    [
+        (stats.norm(), stats.norm(), 0.015),
+        (stats.t(3), stats.t(3), 0.015),
+        (stats.laplace(), stats.laplace(), 0.015),
+        (stats.skewnorm(4), stats.skewnorm(4), 0.03),
+        (stats.dgamma(4), stats.dgamma(4), 0.05),  # two humps
+        (stats.norm(), stats.t(3), 0.02),
+        (stats.norm(0, 3), stats.norm(), 0.015),
+        (stats.norm(0, 0.3), stats.norm(), 0.08),
+    ],
+)
+def test_the_log_score_matches_closed_forms_whatever_the_shape(forecast, actual, tolerance):
+    rng = np.random.default_rng(4)
+    truth = actual.ppf((np.arange(500) + 0.5) / 500)
+    found = scores.log_score(forecast.rvs((1000, 500), random_state=rng), truth)
+    exact = -np.log(forecast.pdf(truth) + scores.DENSITY_FLOOR)
+    assert found.mean() == pytest.approx(exact.mean(), abs=tolerance)
+
+
+def test_the_log_score_is_free_of_units_and_finite_without_spread():
+    samples, truth = np.random.default_rng(5).normal(size=(200, 3)), np.array([0.0, 2.0, 50.0])
+    found = scores.log_score(samples, truth)
+    np.testing.assert_allclose(scores.log_score(7e6 + 30 * samples, 7e6 + 30 * truth, 30), found)
+    assert found[2] == pytest.approx(-np.log(scores.DENSITY_FLOOR), abs=0.01)
+    assert np.isfinite(scores.log_score(np.zeros((200, 3)), truth)).all()

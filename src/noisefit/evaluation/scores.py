@@ -7,25 +7,25 @@ point, in that shape, so that the caller chooses which points to average. Lower 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy import stats
+from scipy import special, stats
 
 from noisefit.arrays import Floats
 from noisefit.evaluation.uncertainty import Measured
 
 MASS_FLOOR = 1e-12
+DENSITY_FLOOR = 1e-4  # per unit of scale: about a normal's at 4 sds, where samples run out
+_DEGREES = np.array([2.0, 3.0, 4.0, 6.0, 10.0, 20.0, 1000.0])
+_PRIOR_SAMPLES = 3.0
 
 
 def crps(samples: Floats, truth: Floats) -> Floats:
     """The unbiased estimate of the continuous ranked probability score, in the data's units."""
     if len(samples) == 1:
         return np.abs(samples[0] - truth)
-    import scoringrules  # compiles for seconds, which jobs that only summarise need not wait for
-
-    # The estimator sums values, not differences, so a large level would cost it digits.
-    errors = samples - truth
-    return scoringrules.crps_ensemble(
-        np.zeros(errors.shape[1:]), errors, m_axis=0, estimator="pwm", backend="numpy"
-    )
+    # The spread sums values, not differences, so a large level would cost it digits.
+    errors, count = np.sort(samples - truth, axis=0), len(samples)
+    spread = np.tensordot(2 * np.arange(count) - count + 1, errors, axes=1) / (count * (count - 1))
+    return np.abs(errors).mean(axis=0) - spread
 
 
 def squared_error(samples: Floats, truth: Floats) -> Floats:
@@ -62,6 +62,40 @@ def histogram_nll(samples: Floats, truth: Floats, width: float, origin: float = 
     """
     same_bin = np.floor((samples - origin) / width) == np.floor((truth - origin) / width)
     return -np.log(np.maximum(same_bin.mean(axis=0), MASS_FLOOR))
+
+
+def log_score(samples: Floats, truth: Floats, scale: Floats | float = 1.0) -> Floats:
+    """Minus the log of the density at the truth plus `DENSITY_FLOOR`, both in units of `scale`.
+
+    A kernel estimate alone has no tails beyond the last sample, and a normal fit alone would rob
+    skewed and heavy-tailed forecasts. So Student's t is fitted to the samples, and multiplied by
+    how many more of them lie near the truth than it expects (after Hjort and Glad, 1995). The
+    floor is the same for all, so that one miss, whose density no sample can tell, decides nothing.
+    """
+    errors = (samples - truth) / scale
+    low, centre, high = np.quantile(errors, [0.1, 0.5, 0.9], axis=0)
+    widths = np.multiply.outer(0.5 / stats.t.ppf(0.9, _DEGREES), np.maximum(high - low, 1e-3))
+    fits = [
+        _log_student((errors - centre) / width, degrees).mean(axis=0) - np.log(width)
+        for degrees, width in zip(_DEGREES, widths, strict=True)
+    ]
+    best = np.argmax(fits, axis=0)
+    degrees, width = _DEGREES[best], np.take_along_axis(widths, best[None], axis=0)[0]
+    # On this axis the kernel widens in the tails, as the samples thin out.
+    at, places = np.arcsinh(-centre / width), np.arcsinh((errors - centre) / width)
+    bandwidth = 0.5 * len(samples) ** -0.2
+    found = np.exp(-0.5 * ((places - at) / bandwidth) ** 2).sum(axis=0)
+    nodes, weights = np.polynomial.hermite_e.hermegauss(15)
+    around = np.add.outer(at, bandwidth * nodes)
+    heights = np.exp(_log_student(np.sinh(around), degrees[..., None])) * np.cosh(around)
+    expected = len(samples) * bandwidth * (heights @ weights)
+    density = np.exp(_log_student(centre / width, degrees)) / width
+    return -np.log(density * (found + _PRIOR_SAMPLES) / (expected + _PRIOR_SAMPLES) + DENSITY_FLOOR)
+
+
+def _log_student(x: Floats, degrees: Floats) -> Floats:
+    constant = -special.betaln(0.5, degrees / 2) - 0.5 * np.log(degrees)
+    return constant - (degrees + 1) / 2 * np.log1p(x**2 / degrees)
 
 
 def mean_scores(samples: Floats, truth: Floats, scale: float = 1.0) -> dict[str, float]:
