@@ -33,9 +33,8 @@ class Placement:
     def apply(self) -> None:
         """Call this after the last rule. What --set-resources gives is left as it is."""
         workflow = self._workflow
-        workflow.global_resources.setdefault("gpu_jobs", GPU_JOBS)
-        workflow.global_resources["lanes"] = LANES
-        workflow.resource_scopes["lanes"] = "local"
+        if _on_workstation(self._config["device"]):
+            workflow.global_resources.setdefault("gpu_jobs", GPU_JOBS)
         for rule in workflow.rules:
             # A rule with a group is never local.
             if "device" not in rule.resources or rule.name in workflow._localrules:
@@ -79,17 +78,18 @@ class Placement:
         } | queue.resources()
 
     def _group(self, rule: str, wildcards: Any) -> str | None:
-        if not self._workflow.non_local_exec:
-            return None
-        return self._groups.get(_job_name(rule, wildcards))
+        return self._groups.get(_job_name(rule, wildcards)) if self._on_cluster else None
 
     @cached_property
     def _groups(self) -> dict[str, str]:
         """Snakemake first asks for a group when it knows all that must run, and has sent none."""
         workflow = self._workflow
         jobs = {_job_name(job.name, job.wildcards): job for job in workflow.dag.needrun_jobs()}
+        workflow.global_resources["lanes"] = LANES
+        workflow.resource_scopes["lanes"] = "local"
         if workflow.remote_exec:
-            found = [list(jobs)] if len(jobs) > 1 else []
+            # One step for srun. The Snakemake that it starts runs the jobs one by one.
+            found = [list(jobs)] if len(jobs) > 1 and workflow.non_local_exec else []
         else:
             hand_over(workflow, self._config)
             found = self._batches(dict(sorted(jobs.items())))
