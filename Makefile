@@ -37,6 +37,10 @@ pins:
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --editable '.[dev]'
 	$(BIN)/pip freeze --exclude-editable | sed 's/+.*//' > envs/pins.txt
+	$(MAKE) envs/noisefit.yaml
+
+envs/noisefit.yaml: envs/pins.txt
+	{ sed '/- pip:/q' $@; sed 's/^/      - /' $<; } > $@.new && mv $@.new $@
 
 $(INSTALLED): pyproject.toml envs/pins.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
