@@ -65,3 +65,12 @@ def test_the_default_imports_no_neural_library(sensor):
         "assert not {'torch', 'jax', 'sklearn'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code, sensor], check=True, capture_output=True)
+
+
+def test_a_long_forecast_shows_its_end_and_notes_name_flags(sensor, capsys):
+    assert main(["fill", sensor, "--model", "bridge", "--ahead", "21", "--no-check"]) == 0
+    text = capsys.readouterr().out
+    assert "1 empty and 21 ahead." in text
+    assert "... 10 more" in text
+    assert "2024-05-13 05:00:00" in text
+    assert "set --step to auto" in text

@@ -55,3 +55,47 @@ def test_ahead_alone_adds_nothing_between():
 def test_a_step_that_cannot_be_used_is_named(calendar, step, ahead, message):
     with pytest.raises(InputError, match=message):
         with_absent_rows(pd.Series(1.0, CALENDARS[calendar]), step, ahead)
+
+
+def timetable(step, hours, days="Mon Tue Wed Thu Fri", weeks=7, tz=None):
+    whole = pd.date_range(
+        "2024-02-19", periods=7 * weeks * pd.Timedelta("1D") // pd.Timedelta(step), freq=step, tz=tz
+    )
+    parts = [whole.indexer_between_time(*session.split("-")) for session in hours.split()]
+    times = whole[np.sort(np.concatenate(parts))]
+    return times[times.day_name().str[:3].isin(days.split())]
+
+
+HOURS = pd.date_range("2024-01-01", periods=24 * 7 * 7, freq="h")
+TIMETABLES = {
+    "New York, into summer time": timetable("5min", "9:30-15:55", weeks=4, tz="America/New_York"),
+    "a lunch break": timetable("30min", "9:30-11:30 13:00-15:00"),
+    "Sunday to Thursday": timetable("1h", "10:00-17:00", "Sun Mon Tue Wed Thu"),
+    "every night": timetable("1h", "22:00-5:00", "Mon Tue Wed Thu Fri Sat Sun"),
+    "one week seen": timetable("15min", "9:00-17:00", weeks=3),
+    "seconds": timetable("10s", "9:00-9:10"),
+    "weekends only": HOURS[~np.isin(24 * HOURS.day_of_week + HOURS.hour, range(118, 166))],
+    "never closed": HOURS,
+}
+
+
+@pytest.mark.parametrize("early", [0, 1, 7])
+@pytest.mark.parametrize("name", TIMETABLES)
+def test_rows_ahead_keep_the_series_hours(name, early):
+    times = TIMETABLES[name]
+    seen = (times < times[-1].normalize() - pd.Timedelta(days=13)).sum() - early
+    found = with_absent_rows(pd.Series(1.0, times[:seen]), None, len(times) - seen)
+    assert list(found.index) == list(times)
+
+
+def test_holidays_outages_and_a_stray_row_do_not_change_the_hours():
+    times = TIMETABLES["a lunch break"]
+    past, future = times[:-45], times[-45:]
+    kept = (np.random.default_rng(0).random(len(past)) > 0.05) & (past.normalize() != "2024-03-13")
+    past = past[kept].union([past[-1], pd.Timestamp("2024-03-05 20:00")])
+    assert list(with_absent_rows(pd.Series(1.0, past), None, 45).index[-45:]) == list(future)
+
+
+def test_a_step_fills_the_nights_too():
+    found = with_absent_rows(pd.Series(1.0, TIMETABLES["a lunch break"]), "30min", 60)
+    assert set(np.diff(found.index)) == {np.timedelta64(30, "m")}

@@ -3,7 +3,8 @@
 import argparse
 from typing import Any
 
-from noisefit.cli.options import add_command, add_file_options, add_out_option
+from noisefit.cli.options import add_command, add_file_options, add_out_option, add_spacing_option
+from noisefit.cli.output import Answer
 
 
 def register(commands: Any) -> None:
@@ -37,12 +38,7 @@ def register(commands: Any) -> None:
         explanation = f"fill with nothing {beyond} this"
         parser.add_argument(name, metavar="VALUE", type=float, default=default, help=explanation)
     parser.add_argument("--seed", type=int, default=0, help="of paths and held-out points (0)")
-    parser.add_argument(
-        "--spacing",
-        choices=["time", "rows"],
-        default="time",
-        help="place rows by their times (default), or take them as evenly spaced",
-    )
+    add_spacing_option(parser)
     parser.add_argument(
         "--outliers",
         choices=["drop", "keep"],
@@ -54,7 +50,7 @@ def register(commands: Any) -> None:
     )
 
 
-def execute(options: argparse.Namespace) -> None:
+def execute(options: argparse.Namespace) -> Answer:
     from noisefit.cli.fill_answer import answer
 
-    answer(options)
+    return answer(options)

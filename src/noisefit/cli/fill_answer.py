@@ -11,19 +11,21 @@ import pandas as pd
 
 from noisefit.checks import whole_number
 from noisefit.cli.options import read_input
-from noisefit.cli.output import output_paths, print_json, print_section
-from noisefit.data.absent_rows import absent_counts, usual_stride
+from noisefit.cli.output import Answer, Section, output_paths, with_plain_times, written
+from noisefit.data.absent_rows import absent_counts
 from noisefit.data.stored import save_json, save_table
+from noisefit.data.strides import usual_stride
+from noisefit.data.wording import listed
 from noisefit.errors import InputError
 from noisefit.evaluation.held_out import check_filling, describe_checks
 from noisefit.surrogates.fill import FilledSeries, fill_gaps, refuse_too_many_paths
 
 _FILES = ("fill.csv", "fill.json", "fill.png", "fill_samples.csv")
 _SETTINGS = ("model", "step", "ahead", "spacing", "minimum", "maximum", "outliers")
-_PRINTED_ROWS = 12
+_FIRST_ROWS, _LAST_ROWS = 8, 4
 
 
-def answer(options: argparse.Namespace) -> None:
+def answer(options: argparse.Namespace) -> Answer:
     seed = whole_number("seed", options.seed, least=0)
     if whole_number("samples", options.samples, least=0) and not options.out:
         raise InputError("`samples` writes a file, so it needs `out`.")
@@ -35,7 +37,6 @@ def answer(options: argparse.Namespace) -> None:
     refuse_too_many_paths(options.samples, len(filled.series))
     table = filled.table.rename_axis("time").reset_index()
     checks = {} if options.no_check else check_filling(filled.fit, seed)
-    notes = [note.replace("set `outliers` to", "give --outliers") for note in filled.notes]
     added = len(table) - len(reading.series)
     result = {
         "model": options.model,
@@ -46,20 +47,21 @@ def answer(options: argparse.Namespace) -> None:
         "absent": added - options.ahead,
         "ahead": options.ahead,
         "held_out": {name: check and asdict(check) for name, check in checks.items()},
-        "notes": [*notes, *([] if options.step else _about_absent_rows(reading.series))],
+        "notes": [*filled.notes, *([] if options.step else _about_absent_rows(reading.series))],
         "file": reading.summary(),
     }
     if paths:
         _write(paths, result, filled, table, options.samples)
 
     if options.json:
-        print_json(result | {"table": _with_plain_times(table).to_dict("records")})
-        return
-    print_section("How the file was read", reading.describe())
-    print_section("Filled", [_counts(result), *result["notes"]])
-    print_section("Filled rows, with 95% intervals", _rows(table, bool(paths)), wrap=False)
-    print_section("Check on held-out values of this series", describe_checks(checks))
-    print_section("Written", map(str, paths.values()))
+        return result | {"table": with_plain_times(table).to_dict("records")}
+    return [
+        Section("How the file was read", reading.describe()),
+        Section("Filled", [_counts(result), *result["notes"]]),
+        Section("Filled rows, with 95% intervals", _rows(table, bool(paths)), is_table=True),
+        Section("Check on held-out values of this series", describe_checks(checks)),
+        written(paths),
+    ]
 
 
 def _about_absent_rows(series: pd.Series) -> Iterator[str]:
@@ -68,36 +70,32 @@ def _about_absent_rows(series: pd.Series) -> Iterator[str]:
     if absent := int(absent_counts(times, stride).sum()):
         yield (
             f"At the usual step of {stride}, absent rows number {absent:,}. If they are gaps and "
-            "not closing times, fill them too with --step auto."
+            "not closing times, set `step` to auto to fill them too."
         )
 
 
 def _counts(result: dict[str, Any]) -> str:
     if not result["filled"]:
         return "No cell is empty, so nothing was filled."
+    kinds = [f"{result[kind]:,} {kind}" for kind in ("empty", "absent", "ahead") if result[kind]]
     return (
-        f"{result['filled']:,} of {result['rows']:,} rows, by {result['model']}: "
-        f"{result['empty']:,} empty, {result['absent']:,} absent and {result['ahead']:,} ahead."
+        f"{result['filled']:,} of {result['rows']:,} rows, by {result['model']}: {listed(kinds)}."
     )
 
 
-def _rows(table: pd.DataFrame, written: bool) -> Iterator[str]:
+def _rows(table: pd.DataFrame, saved: bool) -> Iterator[str]:
     rows = table[table["filled"]]
-    shown = _with_plain_times(rows.head(_PRINTED_ROWS))
+    between = rows.index[_FIRST_ROWS:-_LAST_ROWS]
+    shown = with_plain_times(rows.drop(between))
     width = max((len(str(time)) for time in shown["time"]), default=0)
-    for row in shown.itertuples():
+    for place, row in enumerate(shown.itertuples()):
+        if place == _FIRST_ROWS and len(between):
+            yield f"... {len(between):,} more" + ("" if saved else ", which --out DIR writes too")
         # Enough digits to tell the ends of a narrow interval apart.
         finest = max(row.sd or 1e-3 * abs(row.mean), 1e-10 * abs(row.mean)) or 1
         places = 2 - math.floor(math.log10(finest))
         form = f".{max(places, 0)}f" if -12 < places < 12 else ".6g"
         yield f"{row.time!s:<{width}}  {row.mean:{form}}  ({row.low:{form}} to {row.high:{form}})"
-    if more := len(rows) - len(shown):
-        yield f"... and {more:,} more." + ("" if written else " To write them all, give --out DIR.")
-
-
-def _with_plain_times(table: pd.DataFrame) -> pd.DataFrame:
-    numeric = pd.api.types.is_numeric_dtype(table["time"])
-    return table if numeric else table.astype({"time": str})
 
 
 def _write(

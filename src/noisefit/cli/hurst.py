@@ -3,7 +3,14 @@
 import argparse
 from typing import Any
 
-from noisefit.cli.options import add_command, add_file_options, add_out_option, add_outliers_option
+from noisefit.cli.options import (
+    add_command,
+    add_file_options,
+    add_out_option,
+    add_outliers_option,
+    add_spacing_option,
+)
+from noisefit.cli.output import Answer
 
 METHODS = ("bayes", "exact", "whittle", "moments", "ratio", "dfa", "rs")
 
@@ -31,16 +38,11 @@ def register(commands: Any) -> None:
     )
     parser.add_argument("--compare", action="store_true", help="show all methods side by side")
     parser.add_argument("--over-time", action="store_true", help="show how H changes over time")
-    parser.add_argument(
-        "--spacing",
-        choices=["time", "rows"],
-        default="time",
-        help="place rows by their times (default), or take them as evenly spaced",
-    )
+    add_spacing_option(parser)
     add_outliers_option(parser)
 
 
-def execute(options: argparse.Namespace) -> None:
+def execute(options: argparse.Namespace) -> Answer:
     from noisefit.cli.hurst_answer import answer
 
-    answer(options)
+    return answer(options)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from noisefit.cli.options import read_input
-from noisefit.cli.output import output_paths, print_json, print_section
+from noisefit.cli.output import Answer, Section, output_paths, with_plain_times, written
 from noisefit.data.plain import plain
 from noisefit.data.stored import save_json, save_table
 from noisefit.errors import InputError
@@ -23,7 +23,7 @@ _FILES = ("hurst.json", "hurst.csv", "hurst.png", "hurst_over_time.csv")
 _PRINTED_TIMES = 9
 
 
-def answer(options: argparse.Namespace) -> None:
+def answer(options: argparse.Namespace) -> Answer:
     paths = output_paths(options.out, _FILES, options.file) if options.out else {}
     reading = read_input(options)
     prepared = prepare_series(
@@ -42,22 +42,23 @@ def answer(options: argparse.Namespace) -> None:
         estimates = prepared.compare_methods().reset_index()
         result["methods"] = plain(estimates, "records")
     if curve is not None:
-        result["over_time"] = plain(_with_plain_times(curve).reset_index(), "records")
+        result["over_time"] = plain(with_plain_times(curve.reset_index()), "records")
     if paths:
         _write(paths, result, prepared.series.rename(reading.series.name), estimates, curve)
 
     if options.json:
-        print_json(result)
-        return
-    print_section("How the file was read", reading.describe())
-    print_section("Hurst exponent", _verdict(found, detected=options.kind is None))
-    print_section("Notes", found.notes)
-    if options.compare:
-        print_section("All methods, with 95% intervals", _rows(estimates.set_index("method")))
-    if curve is not None:
-        rows = np.linspace(0, len(curve) - 1, _PRINTED_TIMES).round().astype(int)
-        print_section("H over time, with a 95% band", _rows(_with_plain_times(curve).iloc[rows]))
-    print_section("Written", map(str, paths.values()))
+        return result
+    return [
+        Section("How the file was read", reading.describe()),
+        Section("Hurst exponent", _verdict(found, detected=options.kind is None)),
+        Section("Notes", found.notes),
+        Section(
+            "All methods, with 95% intervals",
+            _rows(estimates.set_index("method")) if options.compare else [],
+        ),
+        Section("H over time, with a 95% band", [] if curve is None else _some_times(curve)),
+        written(paths),
+    ]
 
 
 def _verdict(found: HurstEstimate, detected: bool) -> list[str]:
@@ -81,9 +82,9 @@ def _rows(table: pd.DataFrame) -> Iterator[str]:
         yield f"{label!s:<{width}}  {text}"
 
 
-def _with_plain_times(curve: pd.DataFrame) -> pd.DataFrame:
-    dated = isinstance(curve.index, pd.DatetimeIndex)
-    return curve.set_axis(curve.index.astype(str)) if dated else curve
+def _some_times(curve: pd.DataFrame) -> Iterator[str]:
+    rows = np.linspace(0, len(curve) - 1, _PRINTED_TIMES).round().astype(int)
+    return _rows(with_plain_times(curve.reset_index()).set_index("time").iloc[rows])
 
 
 def _write(

@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from noisefit.cli.options import add_command, add_file_options, read_input
-from noisefit.cli.output import print_json, print_section
+from noisefit.cli.output import Answer, Section
 
 
 def register(commands: Any) -> None:
@@ -17,15 +17,16 @@ def register(commands: Any) -> None:
     )
 
 
-def execute(options: argparse.Namespace) -> None:
+def execute(options: argparse.Namespace) -> Answer:
     reading = read_input(options)
     summary = reading.summary()
     if options.json:
-        print_json(summary)
-        return
-    print_section("How the file was read", reading.describe())
+        return summary
     ends = [
         f"{end:<7}{summary[end]['value']} at {summary[end]['time']}" for end in ("first", "last")
     ]
     extremes = [f"least  {reading.series.min()}", f"most   {reading.series.max()}"]
-    print_section("Values", ends + extremes)
+    return [
+        Section("How the file was read", reading.describe()),
+        Section("Values", ends + extremes),
+    ]

@@ -2,12 +2,12 @@
 
 import argparse
 import os
-import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from importlib import metadata
 
 from noisefit.cli import fill, hurst, inspect, run, simulate, volatility
+from noisefit.cli.output import print_answer, with_flags
 from noisefit.errors import InputError
 
 COMMANDS = (inspect, hurst, fill, volatility, simulate, run)
@@ -34,15 +34,17 @@ def main(argv: Sequence[str] | None = None) -> int:
     if not arguments:
         parser.print_help()
         return BAD_INPUT
+    options = argparse.Namespace()
     try:
         # Everything after `run` is Snakemake's, which argparse cannot be told.
         if arguments[0] == "run" and arguments[1:] not in (["-h"], ["--help"]):
             run.start_snakemake(arguments[1:])
         options = parser.parse_args(arguments)
-        options.execute(options)
+        if answer := options.execute(options):
+            print_answer(answer, options)
         sys.stdout.flush()
     except InputError as error:
-        print(f"noisefit: {_with_flags(str(error), set(_flags(parser)))}", file=sys.stderr)
+        print(f"noisefit: {with_flags(str(error), options)}", file=sys.stderr)
         return BAD_INPUT
     except BrokenPipeError:
         # The reader has left, as `head` does. Python would complain again when it exits.
@@ -54,21 +56,3 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     return 0
-
-
-def _with_flags(message: str, flags: set[str]) -> str:
-    """The library names an option in backticks, by its Python name."""
-
-    def as_flag(match: re.Match[str]) -> str:
-        flag = "--" + {"n": "steps"}.get(match[1], match[1].replace("_", "-"))
-        return flag if flag in flags else match[0]
-
-    return re.sub(r"`(\w+)`", as_flag, message)
-
-
-def _flags(parser: argparse.ArgumentParser) -> Iterator[str]:
-    for action in parser._actions:
-        yield from action.option_strings
-        if isinstance(action, argparse._SubParsersAction):
-            for command in action.choices.values():
-                yield from _flags(command)

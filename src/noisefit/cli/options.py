@@ -5,6 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from noisefit.cli.output import Answer
+
 if TYPE_CHECKING:
     from noisefit.data.reader import Reading
 
@@ -14,7 +16,7 @@ def add_command(
     name: str,
     summary: str,
     examples: list[str],
-    execute: Callable[[argparse.Namespace], None] | None,
+    execute: Callable[[argparse.Namespace], Answer | None] | None,
 ) -> argparse.ArgumentParser:
     parser = commands.add_parser(
         name,
@@ -44,6 +46,15 @@ def add_file_options(parser: argparse.ArgumentParser) -> None:
 
 def add_out_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", metavar="DIR", type=Path, help="write tables and a plot there")
+
+
+def add_spacing_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--spacing",
+        choices=["time", "rows"],
+        default="time",
+        help="place rows by their times (default), or take them as evenly spaced",
+    )
 
 
 def add_outliers_option(parser: argparse.ArgumentParser) -> None:

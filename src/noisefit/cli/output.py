@@ -6,21 +6,58 @@ import re
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from noisefit.errors import InputError
 
+if TYPE_CHECKING:
+    import pandas as pd
 
-def print_json(content: dict[str, Any]) -> None:
-    print(json.dumps(content, indent=2, allow_nan=False))
+
+class Section(NamedTuple):
+    """A title and its lines. Lines of a table are not wrapped, and hold no options."""
+
+    title: str
+    lines: Iterable[str]
+    is_table: bool = False
 
 
-def print_section(title: str, lines: Iterable[str], *, wrap: bool = True) -> None:
-    """A title and its indented lines, wrapped on a terminal. Empty sections are left out."""
-    lines = [re.sub(r"`(time|outliers|encoding|step|ahead)`", r"--\1", line) for line in lines]
+Answer = dict[str, Any] | list[Section]
+
+
+def print_answer(answer: Answer, options: Container[str]) -> None:
+    if isinstance(answer, dict):
+        print(json.dumps(answer, indent=2, allow_nan=False))
+        return
+    for title, lines, is_table in answer:
+        shown = lines if is_table else [with_flags(line, options) for line in lines]
+        _print_section(title, shown, wrap=not is_table)
+
+
+def with_flags(message: str, options: Container[str]) -> str:
+    """The library names an option in backticks, by its Python name. Users know it as a flag."""
+
+    def as_flag(match: re.Match[str]) -> str:
+        name = "steps" if match[1] == "n" else match[1]
+        return f"--{name.replace('_', '-')}" if name in options else match[0]
+
+    return re.sub(r"`(\w+)`", as_flag, message)
+
+
+def with_plain_times(table: "pd.DataFrame") -> "pd.DataFrame":
+    """With its column `time` as numbers or as text, which JSON can hold."""
+    return table if table["time"].dtype.kind in "iuf" else table.astype({"time": str})
+
+
+def written(paths: dict[str, Path]) -> Section:
+    return Section("Written", map(str, paths.values()), is_table=True)
+
+
+def _print_section(title: str, lines: Iterable[str], wrap: bool) -> None:
+    """Indented, and wrapped on a terminal. Empty sections are left out."""
     width = min(shutil.get_terminal_size().columns, 100) if wrap and sys.stdout.isatty() else None
     body = [
         textwrap.fill(line, width, initial_indent="  ", subsequent_indent="    ")

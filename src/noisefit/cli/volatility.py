@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from noisefit.cli.options import add_command, add_file_options, add_out_option, add_outliers_option
+from noisefit.cli.output import Answer
 
 METHODS = ("grid", "mclmc", "adjusted-mclmc", "nuts", "npe")
 
@@ -58,7 +59,7 @@ def register(commands: Any) -> None:
     parser.add_argument("--seed", type=int, default=0, help="default: 0")
 
 
-def execute(options: argparse.Namespace) -> None:
+def execute(options: argparse.Namespace) -> Answer:
     from noisefit.cli.volatility_answer import answer
 
-    answer(options)
+    return answer(options)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from noisefit.checks import whole_number
 from noisefit.cli.options import read_input
-from noisefit.cli.output import output_paths, print_json, print_section
+from noisefit.cli.output import Answer, Section, output_paths, written
 from noisefit.data.stored import save_json, save_table
 from noisefit.errors import InputError
 from noisefit.heston.fit import HestonFit, fit_heston
@@ -30,7 +30,7 @@ _MEANINGS = {
 }
 
 
-def answer(options: argparse.Namespace) -> None:
+def answer(options: argparse.Namespace) -> Answer:
     paths = output_paths(options.out, _FILES, options.file) if options.out else {}
     scenario_count(options.days, None)  # Refuses a bad horizon before the work.
     reading = read_input(options)
@@ -53,25 +53,19 @@ def answer(options: argparse.Namespace) -> None:
         _write(paths, result, str(reading.series.name or "The series"), fit, found, tested)
 
     if options.json:
-        print_json(result)
-        return
-    print_section("How the file was read", [*reading.describe(), *fit.steps.notes])
-    print_section("Volatility", _volatility(found))
-    print_section("Cautions", fit.diagnostics["cautions"])
-    print_section("Heston parameters, with 95% intervals", _parameters(fit), wrap=False)
-    if refusal := result["forecast"]["refusal"]:
-        print_section("Forecast", [refusal])
-    else:
-        title = f"Forecast, from the model: {label_of(result['forecast']['model'])}"
-        print_section(title, _forecast(found.forecast, fit.steps.period), wrap=False)
-    print_section(
-        "Backtest of that model, one period ahead",
-        tested.summary.get("verdict") or [tested.summary["refusal"]],
-    )
-    if len(tested.scores):
-        print_section("Beside GARCH models", _scores(tested.scores), wrap=False)
-    print_section("Diagnostics", _diagnostics(fit.diagnostics))
-    print_section("Written", map(str, paths.values()))
+        return result
+    backtest = tested.summary.get("verdict") or [tested.summary["refusal"]]
+    return [
+        Section("How the file was read", [*reading.describe(), *fit.steps.notes]),
+        Section("Volatility", _volatility(found)),
+        Section("Cautions", fit.diagnostics["cautions"]),
+        Section("Heston parameters, with 95% intervals", _parameters(fit), is_table=True),
+        _forecast(found, fit.steps.period),
+        Section("Backtest of that model, one period ahead", backtest),
+        Section("Beside GARCH models", _scores(tested.scores), is_table=True),
+        Section("Diagnostics", _diagnostics(fit.diagnostics)),
+        written(paths),
+    ]
 
 
 def _prior(options: argparse.Namespace) -> str | Prior | Ranges:
@@ -111,6 +105,8 @@ def _volatility(found: Volatility) -> list[str]:
             f"The forecasting model puts today's at {other:.1%}. It can take a large move for a "
             "lone shock where Heston sees a lasting change, so today's risk is unusually uncertain."
         )
+    elif other is not None:
+        words.append(f"The forecast starts from its own model's figure for today, {other:.1%}.")
     return words
 
 
@@ -120,8 +116,10 @@ def _parameters(fit: HestonFit) -> Iterator[str]:
         yield f"{name:<6}{row['mean']:>9.3g}  {bounds:<23} {_MEANINGS[str(name)]}"
 
 
-def _forecast(table: pd.DataFrame, period: str) -> list[str]:
-    columns = {}
+def _forecast(found: Volatility, period: str) -> Section:
+    about, table, columns = found.summary["forecast"], found.forecast, {}
+    if about["refusal"]:
+        return Section("Forecast", [about["refusal"]])
     for _, row in table.iloc[sorted({0, len(table) - 1})].iterrows():
         cells = {
             "Median price": f"{row['price']:,.6g}",
@@ -132,14 +130,17 @@ def _forecast(table: pd.DataFrame, period: str) -> list[str]:
             cells[f"{level}% value at risk"] = f"{row[f'value_at_risk_{level}']:.2%}"
             cells[f"{level}% expected shortfall"] = f"{row[f'expected_shortfall_{level}']:.2%}"
         columns[f"in {row['day']:.0f} {period}{'s' if row['day'] > 1 else ''}"] = cells
-    return [
+    lines = [
         *pd.DataFrame(columns).to_string(col_space=20).splitlines(),
         "The 99% value at risk is the loss exceeded one time in a hundred.",
         "The expected shortfall is the mean loss when it is exceeded.",
     ]
+    return Section(f"Forecast, from the model: {label_of(about['model'])}", lines, is_table=True)
 
 
 def _scores(scores: pd.DataFrame) -> list[str]:
+    if scores.empty:
+        return []
     table = pd.DataFrame({"log score": scores["log_score"].map("{:.4f}".format)})
     for level in (95, 99):
         marks = scores[f"rejected_{level}"].map({True: " (fails)", False: ""})

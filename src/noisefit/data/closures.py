@@ -20,11 +20,17 @@ def idle_weekday_rows(series: pd.Series) -> np.ndarray:
 def closed_intervals(times: pd.DatetimeIndex, is_long: np.ndarray) -> np.ndarray:
     """Of the long intervals in intraday data, those that recur at one time of the day or week."""
     starts = times[:-1]
-    clock = (starts - starts.normalize()).round("min")
     closed = np.zeros(len(starts), dtype=bool)
     if not is_long.any():
         return closed
+    clock = time_of_day(times)[:-1]
     for keys in ([clock], [clock, starts.day_of_week]):
         alike = pd.Series(is_long).groupby(keys)
         closed |= (alike.transform("mean") > 0.9) & (alike.transform("size") >= _LEAST_REPEATS)
     return np.asarray(closed & is_long)
+
+
+def time_of_day(times: pd.DatetimeIndex) -> pd.TimedeltaIndex:
+    """To the minute, which hides a logger's jitter, or to the second if rows come faster."""
+    fast = np.median(np.diff(times.tz_localize(None))) < np.timedelta64(45, "s")
+    return (times - times.normalize()).round("s" if fast else "min")

@@ -2,7 +2,7 @@
 
 import json
 
-from noisefit.data.reading.wording import quoted
+from noisefit.data.wording import quoted
 from noisefit.errors import InputError
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from noisefit.data.pictures import MAX_IMAGE_BYTES, read_picture, read_picture_folder
-from noisefit.data.reading.wording import listed, quoted, quoted_path
+from noisefit.data.wording import listed, quoted, quoted_path
 from noisefit.errors import InputError
 from noisefit.files import written_whole
 

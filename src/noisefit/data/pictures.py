@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from noisefit.data.reading.wording import quoted, quoted_path
+from noisefit.data.wording import quoted, quoted_path
 from noisefit.errors import InputError
 
 MAX_IMAGE_BYTES = 2 * 2**30

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from noisefit.data.download_error import download_failed
-from noisefit.data.reading.wording import quoted
+from noisefit.data.wording import quoted
 from noisefit.errors import InputError
 
 # Shanghai's Spring Festival, the longest regular closure, leaves 11 days between closes.

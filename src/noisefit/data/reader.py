@@ -17,7 +17,7 @@ from noisefit.data.reading.source import read_bytes
 from noisefit.data.reading.table import Table
 from noisefit.data.reading.text import read_text
 from noisefit.data.reading.times import read_times
-from noisefit.data.reading.wording import counted, listed, quoted
+from noisefit.data.wording import counted, listed, quoted
 from noisefit.errors import InputError
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -112,7 +112,8 @@ def read_series(
     path
         The file, or "-" for standard input. Its content decides the format, not its name.
     column, time
-        A header (case and surrounding spaces do not matter) or a position counted from 1.
+        A header (case and surrounding spaces do not matter) or a position counted from 1. Its
+        start will do, if a bracket or a slash follows: "Close" finds "Close/Last".
         `column` is needed if several columns hold numbers. `time="none"` keeps the rows in order.
     encoding, separator, decimal, date_order, sheet
         Needed only if a message asks for them. `decimal` is "." or ","; `date_order` is "dmy",

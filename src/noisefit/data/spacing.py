@@ -7,6 +7,13 @@ from numpy.typing import ArrayLike
 from noisefit.arrays import Integers
 from noisefit.checks import one_of, real_array
 from noisefit.data.closures import closed_intervals, idle_weekday_rows
+from noisefit.data.dates import (
+    local_days,
+    months_between,
+    trading_steps,
+    whole_months,
+    without_holidays,
+)
 from noisefit.errors import InputError
 
 SPACINGS = ("time", "rows")
@@ -84,8 +91,8 @@ def _steps_between_rows(index: pd.Index, notes: list[str]) -> Integers:
         return _whole_steps(np.diff(index.to_numpy()), notes)
     days = _days_between(index)
     usual = _usual_step(days)
-    if usual >= 27.5 and abs(usual / 30.44 - round(usual / 30.44)) < 0.11:
-        return _whole_steps(np.diff(index.year * 12 + index.month), notes)
+    if whole_months(usual):
+        return _whole_steps(months_between(index), notes)
     in_use = np.bincount(index.day_of_week, minlength=7) > len(index) / 50
     if abs(usual - 1) < 0.1 and not in_use.all() and len(index) >= 14:
         return _trading_steps(index, in_use, notes)
@@ -120,14 +127,10 @@ def _whole_steps(differences: np.ndarray, notes: list[str], usual: float = 0.0) 
 
 
 def _trading_steps(index: pd.DatetimeIndex, in_use: np.ndarray, notes: list[str]) -> Integers:
-    days = index.tz_localize(None).to_numpy().astype("datetime64[D]")
-    steps = np.busday_count(days[:-1], days[1:], weekmask=in_use)
-    steps = np.maximum(steps, days[:-1] != days[1:])
-    holiday = (steps > 1) & (steps <= _LONGEST_HOLIDAY + 1)
-    holidays = int((steps[holiday] - 1).sum())
+    weekdays = trading_steps(local_days(index), in_use)
+    steps = without_holidays(weekdays, _LONGEST_HOLIDAY, _HOLIDAY_SHARE * len(index))
     note = "Time counts trading days, so a weekend is no gap."
-    if 0 < holidays <= _HOLIDAY_SHARE * len(index):
-        steps[holiday] = 1
+    if holidays := (weekdays - steps).sum():
         note += f" Weekdays without a row ({holidays:,}) were taken as holidays."
     notes.append(note)
     return steps
@@ -143,7 +146,7 @@ def _placed(series: pd.Series, steps: Integers, notes: list[str]) -> pd.Series:
             f"in one column. {_USE_ROWS}"
         )
     if repeats:
-        notes.append(f"Rows that repeat a time ({repeats:,}) were averaged with its first row.")
+        notes.append(f"Rows that repeat a time ({repeats:,}) were averaged.")
     positions = np.concatenate([[0], steps.cumsum()])
     grid = np.arange(positions[-1] + 1)
     values = series.groupby(positions).mean().reindex(grid)

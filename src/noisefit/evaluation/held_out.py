@@ -60,9 +60,10 @@ def describe_checks(checks: dict[str, Check | None]) -> Iterator[str]:
             yield f"There is no check of the {name}: it needs {FEWEST_POINTS} observed values."
             continue
         rule = "straight lines" if name == "gaps" else "the last value"
+        hidden = "one at a time" if check.longest == 1 else f"up to {check.longest:,} in a row"
         yield (
-            f"{name.capitalize()}: of {check.points:,} values, hidden up to {check.longest:,} in a "
-            f"row, the 95% intervals held {check.cover95:.0%} (plausibly {check.low95:.0%} to "
+            f"{name.capitalize()}: of {check.points:,} values, hidden {hidden}, "
+            f"the 95% intervals held {check.cover95:.0%} (plausibly {check.low95:.0%} to "
             f"{check.high95:.0%}) and the 80% intervals {check.cover80:.0%}. The mean absolute "
             f"error was {check.error:.3g}, against {check.simple_error:.3g} for {rule}."
         )

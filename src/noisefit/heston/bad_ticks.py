@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from noisefit.checks import OUTLIERS, one_of
-from noisefit.data.plain import first_and_count
+from noisefit.data.wording import first_and_count
 from noisefit.errors import InputError
 
 _TYPICAL_MOVES = 25  # about 17 standard deviations

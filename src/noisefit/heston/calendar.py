@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from noisefit.arrays import Integers
+from noisefit.data.dates import local_days, trading_steps, without_holidays
 
 _YEAR = 365.25
 _USUAL = {365: "day", 252: "trading day", 52: "week", 12: "month", 4: "quarter", 1: "year"}
@@ -27,7 +28,7 @@ def read_calendar(times: pd.DatetimeIndex) -> Calendar:
     """The calendar of rising, distinct times."""
     gaps = (times[1:] - times[:-1]).to_numpy() / np.timedelta64(1, "D")
     typical = float(np.median(gaps))
-    days = times.tz_localize(None).to_numpy().astype("datetime64[D]")
+    days = local_days(times)
     if typical < 0.75:
         # Within the day a night is one step, as a weekend is in daily prices.
         trading_days, rows = np.unique(days, return_counts=True)
@@ -45,13 +46,11 @@ def read_calendar(times: pd.DatetimeIndex) -> Calendar:
 def _daily(days: np.ndarray) -> Calendar:
     counts = np.bincount(pd.DatetimeIndex(days).day_of_week, minlength=7)
     open_days = counts > counts.max() / 4
-    spans = np.maximum(np.busday_count(days[:-1], days[1:], weekmask=open_days), 1)
+    spans = np.maximum(trading_steps(days, open_days), 1)
     if open_days.all():
         return Calendar(spans, 365)
-    short = spans <= 1 + _LONGEST_HOLIDAY
     # Two holidays more than the share allows, since one Christmas fills a short series.
-    if (spans[short] - 1).sum() <= _MOST_HOLIDAYS * spans.sum() + 2:
-        spans[short] = 1
+    spans = without_holidays(spans, _LONGEST_HOLIDAY, _MOST_HOLIDAYS * spans.sum() + 2)
     return Calendar(spans, round(252 * open_days.sum() / 5))
 
 

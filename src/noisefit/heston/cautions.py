@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from noisefit.data.wording import listed, time_label
 from noisefit.heston.grid import grid_filter
 from noisefit.heston.grid_posterior import GRID_TOLERANCE
 from noisefit.heston.model import NAMES, from_z
 from noisefit.heston.posterior import Posterior
-from noisefit.heston.prices import Steps, time_label
+from noisefit.heston.prices import Steps
 from noisefit.heston.priors import Prior
 
 _SURPRISE = 6.0
@@ -123,5 +124,4 @@ def _tempered(posterior: Posterior) -> str | None:
 
 
 def _named(chosen: np.ndarray) -> str:
-    names = [name for name, is_chosen in zip(NAMES, chosen, strict=True) if is_chosen]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return listed(np.array(NAMES)[chosen])

@@ -1,7 +1,5 @@
 """Tests of value-at-risk forecasts, from the days on which the loss exceeded them."""
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtrc, xlogy
@@ -25,12 +23,9 @@ def christoffersen(breaches: Breaches, level: float) -> float:
 
 def standard_error(values: Floats) -> float:
     """The standard error of the mean of a dependent series (Newey and West, 1987)."""
-    centred, n = values - values.mean(), len(values)
-    lags = int(4 * (n / 100) ** (2 / 9))
-    variance = centred @ centred
-    for lag in range(1, min(lags, n - 1) + 1):
-        variance += 2 * (1 - lag / (lags + 1)) * (centred[lag:] @ centred[:-lag])
-    return math.sqrt(variance) / n
+    from statsmodels.stats.sandwich_covariance import S_hac_simple  # Slow to import.
+
+    return float(np.sqrt(S_hac_simple(values - values.mean())[0, 0])) / len(values)
 
 
 def _frequency_statistic(breaches: Breaches, level: float) -> float:

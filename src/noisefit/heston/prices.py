@@ -8,6 +8,7 @@ import pandas as pd
 
 from noisefit.arrays import Floats, Integers
 from noisefit.checks import positive_number
+from noisefit.data.wording import time_label
 from noisefit.errors import InputError
 from noisefit.heston.bad_ticks import without_bad_ticks
 from noisefit.heston.calendar import Calendar, period_name, read_calendar
@@ -99,12 +100,6 @@ def to_steps(prices: Any, periods_per_year: float | None = None, outliers: str =
     notes.insert(0, f"A year has {periods:,g} periods, {source}.")
     positions = np.concatenate([[0], ends])[np.cumsum(moved) - 1]
     return Steps(series, returns, positions, periods, tuple(notes))
-
-
-def time_label(time: Any) -> str:
-    if isinstance(time, pd.Timestamp):
-        return str(time.date() if time == time.normalize() else time)
-    return str(time)
 
 
 def _as_series(prices: Any) -> pd.Series:

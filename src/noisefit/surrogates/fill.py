@@ -11,8 +11,10 @@ from scipy.special import ndtri
 
 from noisefit.arrays import Floats, Seed
 from noisefit.checks import one_of, whole_number
-from noisefit.data.absent_rows import Step, with_absent_rows
+from noisefit.data.absent_rows import with_absent_rows
 from noisefit.data.spacing import SPACINGS, as_series
+from noisefit.data.strides import Step
+from noisefit.data.wording import time_label
 from noisefit.errors import InputError
 from noisefit.surrogates.base import Fit, Surrogate
 from noisefit.surrogates.description import describe_fit
@@ -109,7 +111,8 @@ def fill_gaps(
         Adds the rows that are absent at this spacing: "5min", "1D", "weekday", "month", a number
         if the times are numbers, or "auto".
     ahead
-        Adds this many rows after the last, at `step` or else at the usual spacing.
+        Adds this many rows after the last, at `step`, or else at the usual spacing and within
+        the hours that the series keeps.
     spacing
         "rows" takes the rows as evenly spaced, whatever their times.
     minimum, maximum
@@ -185,8 +188,8 @@ def _cautions(rows: pd.Series, wild: NDArray[np.bool_], fit: Fit) -> Iterator[st
     if wild.any():
         yield (
             f"Wild values ({wild.sum():,}) were left out of the fit, but stay in the table. The "
-            f"first is {rows[wild].iloc[0]:g}, at {rows.index[wild][0]}. If they mean missing, "
-            "empty those cells. If they are real, set `outliers` to keep."
+            f"first is {rows[wild].iloc[0]:g}, at {time_label(rows.index[wild][0])}. If they mean "
+            "missing, empty those cells. If they are real, set `outliers` to keep."
         )
     if repeats := len(rows) - fit.data.seen.size:
         yield f"Rows that repeat a time ({repeats:,}) were averaged for the fit, and kept."

@@ -7,11 +7,13 @@ import pkgutil
 import sys
 from collections.abc import Mapping
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from noisefit.errors import InputError
 from noisefit.surrogates import models
-from noisefit.surrogates.base import Surrogate
+
+if TYPE_CHECKING:
+    from noisefit.surrogates.base import Surrogate
 
 
 def model_names() -> list[str]:
@@ -35,11 +37,13 @@ def module_of(use: str) -> str:
 
 def make_model(
     use: str, settings: Mapping[str, Any] | None = None, *, device: str | None = None
-) -> Surrogate:
+) -> "Surrogate":
     """The model with these settings. An import path may start in the working folder.
 
     `device` goes to a model that has such a setting, unless `settings` name one.
     """
+    from noisefit.surrogates.base import Surrogate  # Snakemake needs only the names, at each start.
+
     module, attribute = _imported(module_of(use)), use.partition(":")[2]
     found = [
         member

@@ -88,3 +88,20 @@ def test_users_text_cannot_pass_for_an_option_or_a_terminal_code(read, refusal):
 def test_an_absent_stock_code_is_not_taken_for_a_position(read):
     with pytest.raises(ValueError, match="000003"):
         read("date,000001,000002\n2020-01-01,1,2\n2020-01-02,3,4\n", "000003")
+
+
+def test_a_header_is_found_without_its_unit_or_second_name(read, refusal):
+    text = "date,Close/Last,Flow [m3/s],Flow (l/s),Open interest\n2024-01-02,1,2,3,4\n"
+    assert read(text, "close").series.name == "Close/Last"
+    assert "the columns are" in refusal(text, "flow")
+    assert "the columns are" in refusal(text, "open")
+
+
+def test_an_empty_column_is_named(refusal):
+    assert 'no values in column "x"' in refusal("date,x\n2024-01-02,\n2024-01-03,\n")
+
+
+def test_day_numbers_under_another_header_get_a_hint(read):
+    reading = read("timestamp,x\n45000.25,1\n45000.5,2\n")
+    assert list(reading.series.index) == [45000.25, 45000.5]
+    assert 'head their column "date"' in " ".join(reading.describe())

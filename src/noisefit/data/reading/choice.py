@@ -9,7 +9,7 @@ from noisefit.data.reading.cells import Kind, matches
 from noisefit.data.reading.numbers import read_numbers
 from noisefit.data.reading.table import Column, Table
 from noisefit.data.reading.times import is_compact, unix_unit
-from noisefit.data.reading.wording import listed, quoted
+from noisefit.data.wording import listed, quoted
 from noisefit.errors import InputError
 
 _CALENDAR = (names.YEAR, names.MONTH, names.DAY, names.HOUR, names.MINUTE)
@@ -69,6 +69,9 @@ def _find(table: Table, wanted: str | int, option: str) -> Column:
     # With a leading zero it is a stock code, not a position.
     if text.isdecimal() and len(text) < 10 and text[0] != "0" and 1 <= int(text) <= len(columns):
         return columns[int(text) - 1]
+    shortened = [column for column in columns if text == names.leading_name(column.header)]
+    if text and len(shortened) == 1:
+        return shortened[0]
     raise InputError(
         f"`{option}` is {quoted(wanted)}, but the columns are {_menu(columns)}. "
         f"{table.origin.advice}"
@@ -106,6 +109,8 @@ def _only_value_column(table: Table, times: list[Column], candidates: list[Colum
             f"Several columns hold numbers: {_menu(numeric)}. "
             "Choose one with `column`, by header or by position."
         )
+    if len(free) == 1 and not free[0].filled.any():
+        return free[0]
     raise InputError(
         f"No column of values holds numbers. The columns are {_menu(table.columns)}. "
         f"{table.origin.advice}"

@@ -8,7 +8,7 @@ from noisefit.data.reading.grid import Grid
 from noisefit.data.reading.headers import column_names, header_rows
 from noisefit.data.reading.source import check_size
 from noisefit.data.reading.table import Column, Table
-from noisefit.data.reading.wording import counted, listed, quoted
+from noisefit.data.wording import counted, listed, quoted
 from noisefit.errors import InputError
 
 _SAMPLE_ROWS = 2000

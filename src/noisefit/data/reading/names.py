@@ -27,6 +27,11 @@ def folded(header: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", header).casefold().split())
 
 
+def leading_name(header: str) -> str:
+    """Folded, and without a unit or a second name: "close" for "Close/Last" and "Close (USD)"."""
+    return re.split(r"[(\[/]", folded(header))[0].strip()
+
+
 def is_named(header: str, words: str) -> bool:
     """Whether `header` is one of `words`, perhaps in brackets or with a unit: "Time (s)"."""
     bare = folded(header).strip("<>").replace("_", " ")

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from noisefit.data.reading.cells import UNIT, Kind, matches
 from noisefit.data.reading.table import Column
-from noisefit.data.reading.wording import counted, listed, quoted
+from noisefit.data.wording import counted, listed, quoted
 
 _PLAIN = r"^-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?$"
 _SAMPLE_ROWS = 1000

@@ -9,7 +9,7 @@ from noisefit.data.reading.cells import classify, tidy
 from noisefit.data.reading.grid import Origin
 from noisefit.data.reading.source import check_size
 from noisefit.data.reading.table import Column, Table
-from noisefit.data.reading.wording import quoted
+from noisefit.data.wording import quoted
 from noisefit.errors import InputError
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from noisefit.data.reading.cells import Kind, classify, tidy
-from noisefit.data.reading.wording import quoted
+from noisefit.data.wording import quoted
 from noisefit.errors import InputError
 
 ONE_COLUMN = ""

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from noisefit.data.reading.wording import quoted_path
+from noisefit.data.wording import quoted_path
 from noisefit.errors import InputError
 
 MAX_ROWS = 10_000_000

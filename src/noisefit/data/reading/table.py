@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from noisefit.data.reading.cells import Kind, usual_kind
 from noisefit.data.reading.grid import Origin
-from noisefit.data.reading.wording import quoted
+from noisefit.data.wording import quoted
 from noisefit.errors import InputError
 
 

@@ -13,7 +13,7 @@ from noisefit.data.reading.cells import matches
 from noisefit.data.reading.grid import Grid, Origin, collect
 from noisefit.data.reading.separators import NAMES, ONE_COLUMN, find_separator, named_separator
 from noisefit.data.reading.source import check_size
-from noisefit.data.reading.wording import quoted
+from noisefit.data.wording import quoted
 from noisefit.errors import InputError
 
 _SAMPLE_LINES = 600

@@ -13,7 +13,7 @@ from noisefit.data.reading.cells import CLOCK, Kind, matches
 from noisefit.data.reading.days import read_days
 from noisefit.data.reading.numbers import read_numbers
 from noisefit.data.reading.table import Column
-from noisefit.data.reading.wording import quoted
+from noisefit.data.wording import quoted
 
 _MONTH = r"(?:1[6-9]|2[01])\d\d(?:0[1-9]|1[0-2])"
 _DAY = rf"{_MONTH}(?:0[1-9]|[12]\d|3[01])"
@@ -155,8 +155,12 @@ def _numeric(column: Column, values: np.ndarray) -> Times:
         microseconds = np.round(values * _UNIX_UNITS[unit]).astype("datetime64[us]")
         return Times(pd.DatetimeIndex(microseconds), [f"Times are Unix {unit}, shown in UTC."])
     low, high = _SPREADSHEET_DAYS
-    if names.is_named(column.header, names.DATE) and low <= values.min() <= values.max() <= high:
+    like_days = low <= values.min() <= values.max() <= high
+    if like_days and names.is_named(column.header, names.DATE):
         days = pd.to_datetime(values, unit="D", origin="1899-12-30").round("s").as_unit("us")
         return Times(days, ["Times are spreadsheet day numbers, counted from 1899-12-30."])
     whole = (values == np.round(values)).all() and np.abs(values).max() < 2**53
-    return Times(pd.Index(values.astype(int) if whole else values), ["Times are plain numbers."])
+    notes = ["Times are plain numbers."]
+    if like_days:  # or seconds since a machine started
+        notes.append('If they are a spreadsheet\'s day numbers, head their column "date".')
+    return Times(pd.Index(values.astype(int) if whole else values), notes)

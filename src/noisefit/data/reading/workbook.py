@@ -14,7 +14,7 @@ from python_calamine import (
 
 from noisefit.data.reading.grid import Grid, Origin, collect
 from noisefit.data.reading.source import check_size
-from noisefit.data.reading.wording import listed, quoted
+from noisefit.data.wording import listed, quoted
 from noisefit.errors import InputError
 
 

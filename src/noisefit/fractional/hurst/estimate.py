@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from noisefit.checks import OUTLIERS, one_of
-from noisefit.data.plain import first_and_count
 from noisefit.data.spacing import on_even_grid
+from noisefit.data.wording import first_and_count
 from noisefit.errors import InputError
 from noisefit.fractional.hurst import cautions
 from noisefit.fractional.hurst.curve import BoundaryError

@@ -1,5 +1,7 @@
 """A filled series with its 95% band: the whole, and a close view of its longest gap."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -36,10 +38,16 @@ def _plot(panel: Axes, rows: pd.DataFrame) -> None:
     alone = (observed.shift(1).isna() & observed.shift(-1).isna()).to_numpy()
     panel.plot(times[alone], observed[alone], ".", color=BLACK, ms=2)
     if filled.any():
-        # The band reaches the observed value on either side, so that one filled row shows.
-        joined = filled | filled.shift(1, fill_value=False) | filled.shift(-1, fill_value=False)
-        low, high = rows["low"], rows["high"]
-        panel.fill_between(times, low, high, color=BLUE, alpha=0.25, lw=0, label="95% interval")
-        means = rows["mean"].where(joined)
-        panel.plot(times, means, color=BLUE, lw=0.8, zorder=1.5, label="Filled: mean")
+        _plot_filled(panel, times, rows, filled)
     label_time_axis(panel, times)
+
+
+def _plot_filled(panel: Axes, times: pd.Index, rows: pd.DataFrame, filled: pd.Series) -> None:
+    """A stretch is a line in a band, and a lone row a dot on a bar. Neither joins noisy values."""
+    lone = filled & ~filled.shift(1, fill_value=False) & ~filled.shift(-1, fill_value=False)
+    low, high, mean = rows["low"], rows["high"], rows["mean"]
+    band: dict[str, Any] = {"color": BLUE, "alpha": 0.25}
+    panel.fill_between(times, low, high, where=filled, lw=0, label="95% interval", **band)
+    panel.plot(times, mean.where(filled), color=BLUE, lw=0.8, zorder=1.5, label="Filled: mean")
+    panel.vlines(times[lone], low[lone], high[lone], lw=1.5, zorder=1, **band)
+    panel.plot(times[lone], mean[lone], ".", color=BLUE, ms=2, zorder=1.5)

@@ -1,7 +1,9 @@
-"""Users' text and line numbers as they appear in messages."""
+"""Users' text, times and counts as they appear in messages."""
 
 from collections.abc import Callable
 from typing import Any
+
+import pandas as pd
 
 _LONGEST_QUOTE = 70
 _LONGEST_LIST = 20
@@ -31,3 +33,15 @@ def listed(items: Any, most: int = _LONGEST_LIST, show: Callable[[Any], object] 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def time_label(time: Any) -> str:
+    if isinstance(time, pd.Timestamp):
+        return str(time.date() if time == time.normalize() else time)
+    return str(time)
+
+
+def first_and_count(values: pd.Series) -> str:
+    """Such as "-999 at 2024-01-31 and 2 more"."""
+    first = f"{values.iloc[0]:g} at {time_label(values.index[0])}"
+    return f"{first} and {len(values) - 1:,} more" if len(values) > 1 else first
