@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -23,6 +24,7 @@ _LADDER = (
     Resolution(0.5, 14.0, 1e-120),
 )
 GRID_TOLERANCE = 0.25
+_COARSE, _COARSE_TOLERANCE = Resolution(1.5, 4.0, 1e-6), 0.1
 _PATHS_PER_DRAW = 32
 
 
@@ -42,9 +44,12 @@ class Target:
         return (*self.prior.mean, *extra.prior_mean) + x * (*self.prior.sd, *extra.prior_sd)
 
     def dynamics(self, x: Floats) -> tuple[Parameters, Extension]:
-        z, extra = np.split(self.coordinates(x), [len(NAMES)])
-        mean_square = float(np.nanmean(self.returns**2))
-        return from_z(z), variant(self.model).extension(extra, mean_square, self.dt)
+        z = self.coordinates(x)
+        return from_z(z), variant(self.model).extension(z[len(NAMES) :], self._mean_square, self.dt)
+
+    @cached_property
+    def _mean_square(self) -> float:
+        return float(np.nanmean(self.returns**2))
 
     def filter(self, x: Floats, *, later: Floats | None = None, history: bool = True) -> Filtered:
         """Run through the returns, and on through `later` ones that the fit has not seen."""
@@ -77,7 +82,15 @@ class Mode:
     grid_error: float
 
     def sample(self, ess: int, rng: np.random.Generator) -> Sample:
-        return importance_sample(self.target, self.ellipse, ess, rng, [self._low_kappa()])
+        return importance_sample(self._cheapest(), self.ellipse, ess, rng, [self._low_kappa()])
+
+    def _cheapest(self) -> Target:
+        """A coarser grid, if it gives the same density two sds out at both ends of every axis."""
+        coarse = replace(self.target, resolution=_COARSE)
+        centre, axes = self.ellipse
+        probes = centre + 2 * np.vstack([axes.T, -axes.T])
+        agrees = all(abs(coarse(x) - self.target(x)) < _COARSE_TOLERANCE for x in probes)
+        return coarse if agrees else self.target
 
     def _low_kappa(self) -> Ellipse:
         """A proposal for the mouth of the funnel, where the variance hardly reverts.

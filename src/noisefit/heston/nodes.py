@@ -6,12 +6,14 @@ exceeds the variance itself.
 
 import math
 
+import numba
 import numpy as np
 
 from noisefit.arrays import Floats
+from noisefit.heston.lanes import WIDTH
 from noisefit.heston.model import Parameters
 from noisefit.heston.priors import Prior
-from noisefit.heston.variants import Extension
+from noisefit.heston.variants import Extension, local_xi
 
 # Nodes to each unit of log variance, at a spacing of one.
 _FEWEST_PER_LOG = 1.5
@@ -26,18 +28,29 @@ def place_nodes(
     level = max(squares.sum() / max(len(squares), 1), math.exp(prior.log_v0_mean))
     top = max(100 * level, squares.max(initial=0.0))
     noise = math.sqrt((1 - p.rho**2) * dt)
-    bottom = np.clip(7.4e-4 * (p.xi * noise) ** 2, 1e-9 * level, 1e-3 * level)
+    bottom = min(max(7.4e-4 * (p.xi * noise) ** 2, 1e-9 * level), 1e-3 * level)
+    elastic = float(extension.elasticity), float(extension.pivot)
+    return _climb(float(bottom), float(top), p.xi * noise, *elastic, float(spacing))
 
-    def per_log(log_v: Floats) -> Floats:
-        v = np.exp(log_v)
-        with np.errstate(divide="ignore"):
-            sds = np.sqrt(v) / (extension.local(p, v).xi * noise)
-        return np.minimum(sds / -np.expm1(-sds / _FEWEST_PER_LOG), _MOST_PER_LOG)
 
-    table = np.arange(math.log(bottom), math.log(top), 0.01)
-    counted = 0.01 * np.cumulative_sum(per_log(table[:-1] + 0.005), include_initial=True)
-    log_nodes = np.interp(np.arange(0, counted[-1], spacing), counted, table)
-    nodes = np.exp(log_nodes)
-    widths = nodes * spacing / per_log(log_nodes)
+@numba.njit(cache=True, error_model="numpy")
+def _climb(
+    bottom: float, top: float, noise: float, elasticity: float, pivot: float, spacing: float
+) -> tuple[Floats, Floats]:
+    """Step up in log variance by Kutta's third-order rule, to a multiple of `WIDTH` nodes."""
+
+    def stride(v: float) -> float:
+        sds = math.sqrt(v) / (noise if elasticity == 0.5 else local_xi(noise, v, elasticity, pivot))
+        return spacing * max(1 / _MOST_PER_LOG, -math.expm1(-sds / _FEWEST_PER_LOG) / sds)
+
+    most = int(math.log(top / bottom) * _MOST_PER_LOG / spacing) + 2 * WIDTH
+    nodes, widths = np.empty(most), np.empty(most)
+    v, count = bottom, 0
+    while (v < top or count % WIDTH) and count < most:
+        step = stride(v)
+        nodes[count], widths[count] = v, v * step
+        middle = stride(v * math.exp(step / 2))
+        v *= math.exp((step + 4 * middle + stride(v * math.exp(2 * middle - step))) / 6)
+        count += 1
     widths[0] /= 1 - math.exp(-widths[0] / nodes[0])  # The lowest cell reaches down to zero.
-    return nodes, widths
+    return nodes[:count], widths[:count]

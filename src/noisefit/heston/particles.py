@@ -23,6 +23,7 @@ from scipy.special import ndtri
 
 from noisefit.arrays import Floats, Integers, Seed
 from noisefit.checks import one_of, whole_number
+from noisefit.heston.lanes import LOG2_E, exp2
 from noisefit.heston.model import KERNELS, Kernel, Parameters, return_moments, step_moments
 from noisefit.heston.priors import Prior
 
@@ -33,6 +34,10 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 # SciPy's quantile function cannot be called from cached numba code, so it is tabulated.
 _CELLS = 4096
 _QUANTILES = ndtri(np.arange(_CELLS + 1) / _CELLS)
+_INFINITY_BITS, _ALL_BUT_SIGN = int(np.float64(math.inf).view(np.int64)), 2**63 - 1
+_UNDERFLOW = -900.0
+# All of fast maths that keeps NaN and infinity.
+_vectorised = numba.njit(cache=True, error_model="numpy", fastmath={"arcp", "contract", "reassoc"})
 
 
 @dataclass(frozen=True)
@@ -96,8 +101,8 @@ def _filter(
     kept = len(returns) if history else 0
     variances, weights = np.zeros((kept + 1, n)), np.zeros((kept + 1, n))
     ancestors = np.zeros((kept, n), dtype=np.int64)
-    w, moved, blind = np.full(n, 1 / n), np.empty(n), np.zeros(n)
-    parents = np.arange(n)
+    w, starts, shocks, blind = np.full(n, 1 / n), np.empty(n), np.empty(n), np.zeros(n)
+    parents, in_order, scratch = np.arange(n), np.arange(n), np.empty((2, n))
     log_likelihood = 0.0
     for t, r in enumerate(returns):
         observed = not math.isnan(r)
@@ -106,93 +111,151 @@ def _filter(
             for i in range(n):
                 blind[i] = rng.standard_normal()
         if observed:
-            log_likelihood += _weigh(p, v, w, r, dt, blind, p.rho if blindly else 0.0)
+            log_likelihood += _weigh(p, v, w, r, dt, blind, p.rho if blindly else 0.0, scratch)
             if not math.isfinite(log_likelihood):
                 return -math.inf, variances, weights, ancestors
         if history:
-            variances[t], weights[t] = v, w
+            _record(v, w, variances[t], weights[t])
 
-        if scheme == _LATTICE:
-            _resample(w, _rough_order(v), rng.random(), parents)
-        elif np.sum(w * w) > 2 / n:
-            _resample(w, np.arange(n), rng.random(), parents)
-        else:
-            parents[:] = np.arange(n)
-        if history:
-            ancestors[t] = parents
+        origins = in_order
+        if scheme == _LATTICE or _sum_of_squares(w) > 2 / n:
+            _resample(w, _rough_order(v) if scheme == _LATTICE else in_order, rng.random(), parents)
+            origins = parents
+        for i in range(n):
+            starts[i] = v[np.uint64(origins[i])]
+        for i in range(n if history else 0):
+            ancestors[t, i] = origins[i]
 
         shift = rng.random()
-        for i in range(n):
-            start = v[parents[i]]
-            if scheme == _LATTICE:
-                shock = normal_quantile((shift + _GOLDEN * i) % 1.0)
-            elif blindly:
-                mean, variance = return_moments(p, start, dt)
+        if scheme == _LATTICE:
+            for i in range(n):
+                point = shift + _GOLDEN * i
+                shocks[i] = normal_quantile(point - math.floor(point))
+        elif blindly:
+            for i in range(n):
+                mean, variance = return_moments(p, starts[i], dt)
                 explained = p.rho * (r - mean) / math.sqrt(variance)
-                shock = (blind[parents[i]] - explained) / math.sqrt(1 - p.rho**2)
-            else:
-                shock = rng.standard_normal()
-            mean, variance = step_moments(p, start, r, dt)
-            moved[i] = mean + math.sqrt(variance) * shock
-        if killed:
-            w *= moved > 0
-            survival = w.sum()
-            if survival == 0:
-                return -math.inf, variances, weights, ancestors
-            log_likelihood += math.log(survival)
-            w /= survival
-        np.abs(moved, v)
-    variances[-1], weights[-1] = v, w
+                shocks[i] = (blind[origins[i]] - explained) / math.sqrt(1 - p.rho**2)
+        else:
+            for i in range(n):
+                shocks[i] = rng.standard_normal()
+        survival = _move(p, starts, shocks, r, dt, killed, v, w)
+        if survival == 0:
+            return -math.inf, variances, weights, ancestors
+        log_likelihood += math.log(survival)
+    _record(v, w, variances[-1], weights[-1])
     return log_likelihood, variances, weights, ancestors
 
 
-@numba.njit(cache=True, error_model="numpy")
+@_vectorised
+def _record(v: Floats, w: Floats, variances: Floats, weights: Floats) -> None:
+    for i in range(len(v)):
+        variances[i], weights[i] = v[i], w[i]
+
+
+@_vectorised
+def _sum_of_squares(w: Floats) -> float:
+    total = 0.0
+    for i in range(len(w)):
+        total += w[i] * w[i]
+    return total
+
+
+@_vectorised
+def _normalise(w: Floats) -> float:
+    total = 0.0
+    for i in range(len(w)):
+        total += w[i]
+    for i in range(len(w)):
+        w[i] /= total
+    return total
+
+
+@_vectorised
 def _weigh(
-    p: Parameters, v: Floats, w: Floats, r: float, dt: float, shocks: Floats, correlation: float
+    p: Parameters,
+    v: Floats,
+    w: Floats,
+    r: float,
+    dt: float,
+    shocks: Floats,
+    correlation: float,
+    scratch: Floats,
 ) -> float:
     """Multiply `w` by the return's density given `shocks`, normalise, and give the log mass."""
-    exponents, sds = np.empty(len(v)), np.empty(len(v))
-    largest = -math.inf
+    squares, precisions = scratch[0], scratch[1]
     for i in range(len(v)):
         mean, variance = return_moments(p, v[i], dt)
-        sd = math.sqrt(variance)
-        sds[i] = sd * math.sqrt(1 - correlation**2)
-        exponents[i] = -0.5 * ((r - mean - correlation * sd * shocks[i]) / sds[i]) ** 2
-        if w[i] > 0:
-            largest = max(largest, exponents[i])
-    # Without the shift, a crash day underflows every weight.
+        precisions[i] = 1 / math.sqrt(variance * (1 - correlation**2))
+        z = (r - mean) * precisions[i] - correlation / math.sqrt(1 - correlation**2) * shocks[i]
+        squares[i] = z * z if w[i] > 0 else math.inf
+    # Without the shift, a crash day underflows every weight. Positive floats sort as their bits
+    # do, and the least of integers is the only one that vectorises.
+    bits, lowest = squares.view(np.int64), _INFINITY_BITS
     for i in range(len(v)):
-        if w[i] > 0:
-            w[i] *= math.exp(exponents[i] - largest) / sds[i]
-    total = w.sum()
-    w /= total
-    return math.log(total) + largest - 0.5 * math.log(2 * math.pi)
+        lowest = min(lowest, bits[i] & _ALL_BUT_SIGN)
+    shift = np.int64(lowest).view(np.float64)
+    for i in range(len(v)):
+        exponent = 0.5 * LOG2_E * (shift - squares[i])
+        w[i] = w[i] * exp2(exponent) * precisions[i] if exponent > _UNDERFLOW else 0.0
+    return math.log(_normalise(w)) - 0.5 * (shift + math.log(2 * math.pi))
 
 
-@numba.njit(cache=True)
+@_vectorised
+def _move(
+    p: Parameters,
+    starts: Floats,
+    shocks: Floats,
+    r: float,
+    dt: float,
+    killed: bool,
+    v: Floats,
+    w: Floats,
+) -> float:
+    """Set `v` to the steps from `starts`, and give the share of the weight that survives."""
+    for i in range(len(v)):
+        mean, variance = step_moments(p, starts[i], r, dt)
+        moved = mean + math.sqrt(variance) * shocks[i]
+        v[i], w[i] = abs(moved), 0.0 if killed and moved <= 0 else w[i]
+    return _normalise(w) if killed else 1.0
+
+
+@numba.njit(cache=True, error_model="numpy")
 def _resample(w: Floats, order: Integers, shift: float, parents: Integers) -> None:
-    """Fill `parents` by systematic resampling along `order`, and level the weights."""
-    n, j, covered = len(w), 0, w[order[0]]
+    """Fill `parents` by systematic resampling along `order`, and level the weights.
+
+    Counting the parents that end before each child avoids a branch that no processor can predict.
+    """
+    n, covered = len(w), 0.0
     for i in range(n):
-        while covered <= (shift + i) / n and j < n - 1:
-            j += 1
-            covered += w[order[j]]
-        parents[i] = order[j]
-    w[:] = 1 / n
+        parents[i] = 0
+    for j in range(n - 1):
+        covered += w[np.uint64(order[j])]
+        first_after = math.ceil(covered * n - shift)
+        if first_after < n:
+            parents[np.uint64(first_after)] += 1
+    ended = 0
+    for i in range(n):
+        ended += parents[i]
+        parents[i], w[i] = order[np.uint64(ended)], 1 / n
 
 
 @numba.njit(cache=True, error_model="numpy")
 def _rough_order(v: Floats) -> Integers:
     """A counting sort by volatility. Any order is unbiased, and a rough one is quiet enough."""
-    n, volatility = len(v), np.sqrt(v)
-    lowest = volatility.min()
-    bins = ((volatility - lowest) * ((n - 1) / (volatility.max() - lowest + 1e-300))).astype(
-        np.int64
-    )
-    starts, order = np.zeros(n + 1, dtype=np.int64), np.empty(n, dtype=np.int64)
+    n, lowest, highest = len(v), v[0], v[0]
+    for value in v:
+        lowest, highest = min(lowest, value), max(highest, value)
+    lowest, highest = math.sqrt(lowest), math.sqrt(highest)
+    scale = (n - 1) / (highest - lowest + 1e-300)
+    bins, order = np.empty(n, dtype=np.int64), np.empty(n, dtype=np.int64)
+    starts = np.zeros(n + 1, dtype=np.int64)
+    for i in range(n):
+        bins[i] = int((math.sqrt(v[i]) - lowest) * scale)
     for b in bins:
         starts[b + 1] += 1
-    starts = np.cumsum(starts)
+    for b in range(n):
+        starts[b + 1] += starts[b]
     for i, b in enumerate(bins):
         order[starts[b]] = i
         starts[b] += 1

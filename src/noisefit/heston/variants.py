@@ -8,9 +8,10 @@ elastic
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from noisefit.arrays import Floats
 from noisefit.checks import one_of
@@ -19,6 +20,11 @@ from noisefit.heston.shocks import NORMAL, SHOCKS, Mixture, ShockLaw
 
 # Above this multiple of the pivot the noise grows as Heston's again, so no scenario explodes.
 _ELASTIC_RANGE = 50.0
+
+
+@register_jitable
+def local_xi(xi: Any, v: Any, elasticity: Any, pivot: float) -> Any:
+    return xi * np.minimum(v / pivot, _ELASTIC_RANGE) ** (elasticity - 0.5)
 
 
 class Extension(NamedTuple):
@@ -30,8 +36,7 @@ class Extension(NamedTuple):
 
     def local(self, p: Parameters, v: Floats) -> Parameters:
         """The parameters, with one xi for each `v`, under which a step from `v` is Heston's."""
-        ratio = np.minimum(v / self.pivot, _ELASTIC_RANGE)
-        return p._replace(xi=p.xi * ratio ** (self.elasticity - 0.5))
+        return p._replace(xi=local_xi(p.xi, v, self.elasticity, self.pivot))
 
 
 PLAIN = Extension()
