@@ -10,6 +10,8 @@ local-cores: 2
 # Here and not in the rules, where a retry would stay in the same allocation.
 retries: 2
 keep-going: true
+# Each group of short jobs has its own lanes. By this, a dry run knows to show a cluster's requests.
+set-resource-scopes: { lanes: local }
 show-failed-logs: true
 # A file that a node wrote can take a while to show on a network disk.
 latency-wait: 60

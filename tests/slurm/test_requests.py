@@ -1,4 +1,4 @@
-"""What SLURM is asked for under each setting. The partitions are stopped, so nothing runs."""
+"""What SLURM is asked for under each setting. Nothing runs."""
 
 import re
 
@@ -9,24 +9,18 @@ pytestmark = pytest.mark.slurm
 
 
 @pytest.fixture
-def submit(tmp_path):
-    project = on_slurm(tmp_path)
-
-    def set_partitions(state):
-        for partition in ("main", "cpu", "gpu", "brief"):
+def _stopped_partitions():
+    def set_state(state):
+        for partition in ("main", "brief"):
             slurm("scontrol", "update", f"partition={partition}", f"state={state}")
 
-    def submit(*arguments):
-        project.run(*PROFILE, "--immediate-submit", "--notemp", *arguments)
-        return requests(project)
-
-    submit.project = project
-    set_partitions("down")
-    yield submit
+    set_state("down")
+    yield
     slurm("scancel", "--me")
-    set_partitions("up")
+    set_state("up")
 
 
+@pytest.mark.usefixtures("_stopped_partitions")
 @pytest.mark.parametrize(
     ("settings", "partition", "gpus", "minutes"),
     [
@@ -35,20 +29,27 @@ def submit(tmp_path):
         (["preset=paper", "device=cuda", "cluster={partition: brief}"], "brief", 1, 4),
     ],
 )
-def test_a_training_job(submit, settings, partition, gpus, minutes):
-    (job,) = submit("vary_dbpt", "--config", "studies=[interpolation]", *settings)
+def test_a_training_job(tmp_path, settings, partition, gpus, minutes):
+    project = on_slurm(tmp_path)
+    options = [*PROFILE, "--immediate-submit", "--notemp"]
+    project.run("vary_dbpt", *options, "--config", "studies=[interpolation]", *settings)
+    (job,) = requests(project)
     assert (job.partition, job.gpus, job.minutes) == (partition, gpus, minutes)
 
 
-def test_paper_spreads_over_many_jobs_that_fit_their_partitions(submit):
-    paper = ("--config", "preset=paper", "cluster={gpu: {partition: gpu, max_minutes: 200}}")
-    listed = submit.project.run("-n", *paper)
-    (submit.project.folder / "data").mkdir(exist_ok=True)
-    for download in re.findall(r"^\s+output: (data/\S+)$", listed, re.MULTILINE):
-        (submit.project.folder / download).touch()
-    jobs = submit("--jobs", "10000", "--max-jobs-per-timespan", "10000/1s", *paper)
-    assert any("write_report" in job.rules for job in jobs)
-    assert sum(job.gpus for job in jobs) > 30
-    assert max(job.minutes for job in jobs if job.gpus) == 200
-    assert max(job.minutes for job in jobs) <= 600
-    assert max(job.minutes for job in jobs if len(job.jobs) > 1) <= 50
+def test_paper_spreads_over_many_jobs_that_fit_their_partitions(tmp_path):
+    cluster = "cluster={gpu: {partition: gpu, max_minutes: 200}}"
+    output = on_slurm(tmp_path).run("-n", *PROFILE, "--config", "preset=paper", cluster)
+    assert "rule write_report:" in output
+    # The jobs of a group are indented further.
+    alone, grouped = (re.findall(rf"^ {{{n}}}resources: (.*)", output, re.M) for n in (4, 8))
+
+    def minutes(lines):
+        return [int(re.search(r"runtime=(\d+)", line)[1]) for line in lines if "lanes" in line]
+
+    training = [line for line in alone if "gpu=1" in line]
+    assert len(training) > 30
+    assert all("slurm_partition=gpu" in line for line in training)
+    assert max(minutes(training)) == 200
+    assert max(minutes(alone)) <= 600
+    assert max(minutes(grouped)) <= 15

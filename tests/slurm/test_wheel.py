@@ -10,6 +10,8 @@ import yaml
 from projects import CHECKOUT
 from submissions import PROFILE, on_slurm, requests, wait_for
 
+from noisefit.data.stored import load_series
+
 pytestmark = pytest.mark.slurm
 
 COLUMN = """it's "$(touch ran)" `touch ran` \\ 价格"""
@@ -52,8 +54,8 @@ def test_the_nodes_get_the_settings_that_the_run_started_with(project):
     later.unlink()
 
     assert "_workflow/profiles/slurm" in output
-    record = json.loads((project.folder / "results/mine/records/read_series.own.json").read_text())
-    assert record["settings"]["dataset"]["column"] == COLUMN
+    series = load_series(project.folder / "results/mine/data/own.parquet")
+    assert list(series) == [day**2 for day in range(1, 8)]
     assert not (project.folder / "ran").exists()
     assert [job.rules for job in requests(project)] == [{"read_series"}, {"take_prices"}]
     assert list(project.folder.glob("data/prices_*"))

@@ -48,7 +48,11 @@ class Placement:
 
     @property
     def _on_cluster(self) -> bool:
-        return self._workflow.non_local_exec or self._workflow.remote_exec
+        workflow = self._workflow
+        if workflow.dryrun:
+            # A dry run hides the executor, but not this line of profiles/slurm.
+            return "lanes" in workflow.resource_settings.overwrite_resource_scopes
+        return workflow.non_local_exec or workflow.remote_exec
 
     def _resource(self, name: str, declared: dict[str, Any]) -> Any:
         def resource(wildcards: Any, **job: Any) -> Any:
