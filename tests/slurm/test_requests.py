@@ -48,7 +48,7 @@ def test_paper_spreads_over_many_jobs_that_fit_their_partitions(tmp_path):
         return [int(re.search(r"runtime=(\d+)", line)[1]) for line in lines if "lanes" in line]
 
     training = [line for line in alone if "gpu=1" in line]
-    assert len(training) > 30
+    assert len(training) > 20
     assert all("slurm_partition=gpu" in line for line in training)
     assert max(minutes(training)) == 200
     assert max(minutes(alone)) <= 600

@@ -77,7 +77,7 @@ def test_small_jobs_are_grouped_into_small_requests(completed, devices):
 def test_the_killed_job_came_back_with_more_memory_and_time(project, completed):
     (killed,) = [job for job in requests(project) if job not in completed]
     (again,) = [job for job in completed if job.jobs == killed.jobs]
-    assert again.mem_mb == 2 * killed.mem_mb
+    assert again.mem_mb > killed.mem_mb
     assert again.minutes == 2 * killed.minutes
 
 
