@@ -33,6 +33,8 @@ class Placement:
     def apply(self) -> None:
         """Call this after the last rule. What --set-resources gives is left as it is."""
         workflow = self._workflow
+        # Snakemake limits OpenMP and BLAS, but not numba, which reads this when it is imported.
+        os.environ["NUMBA_NUM_THREADS"] = "1"
         if _on_workstation(self._config["device"]):
             workflow.global_resources.setdefault("gpu_jobs", GPU_JOBS)
         for rule in workflow.rules:
