@@ -8,8 +8,13 @@ include: "workflow/rules/data.smk"
 
 
 for study in config["studies"]:
+    plan.begin_study(study)
 
     include: f"workflow/rules/{study}.smk"
+
+
+# The rules after these only draw what is stored.
+COMPUTING_RULES = list(workflow.rules)
 
 
 include: "workflow/rules/figures.smk"
@@ -24,3 +29,6 @@ rule all:
     default_target: True
     input:
         REPORT_FILES,
+
+
+include: "workflow/rules/runs.smk"

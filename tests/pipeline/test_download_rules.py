@@ -1,25 +1,12 @@
 """The download rules, against a stand-in for yfinance."""
 
 import pytest
-from projects import Project
-
-STAND_IN = """
-import os
-import pandas as pd
-
-def download(ticker, start, end, **options):
-    with open("calls.txt", "a") as calls:
-        print(ticker, file=calls)
-    if os.path.exists("rate-limited"):
-        return pd.DataFrame()
-    days = pd.bdate_range(start, end, inclusive="left")
-    return pd.DataFrame({("Close", ticker): range(1, len(days) + 1)}, days)
-"""
+from projects import YFINANCE_STAND_IN, Project
 
 
 @pytest.fixture
 def project(tmp_path):
-    (tmp_path / "yfinance.py").write_text(STAND_IN)
+    (tmp_path / "yfinance.py").write_text(YFINANCE_STAND_IN)
     return Project(tmp_path / "work", PYTHONPATH=str(tmp_path))
 
 

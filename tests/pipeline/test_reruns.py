@@ -2,10 +2,9 @@
 
 import os
 import shutil
-from contextlib import contextmanager
 
 import pytest
-from projects import Project, copy_sources
+from projects import Project, copy_sources, edited
 
 from noisefit import fgn
 
@@ -44,17 +43,6 @@ def project(sources, tmp_path_factory):
         (project.folder / f"{name}.csv").write_text("\n".join(["value", *map(str, values)]))
     project.run(*TARGETS)
     return project
-
-
-@contextmanager
-def edited(path, old, new):
-    text = path.read_text()
-    assert old in text
-    path.write_text(text.replace(old, new, 1))
-    try:
-        yield
-    finally:
-        path.write_text(text)
 
 
 def test_comments_docstrings_time_stamps_and_key_order_rerun_nothing(project, sources):

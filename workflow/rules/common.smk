@@ -1,8 +1,8 @@
+import os
 import shutil
-import sys
 from pathlib import Path
 
-from noisefit.errors import InputError
+from noisefit.pipeline.catalogue import print_catalogue
 from noisefit.pipeline.config import config_as_yaml, load_config
 from noisefit.pipeline.datasets import (
     dataset_behind,
@@ -11,24 +11,25 @@ from noisefit.pipeline.datasets import (
     preparation_settings,
     source_of,
 )
+from noisefit.pipeline.failed_jobs import explain_failures
 from noisefit.pipeline.fingerprint import remember_parsed_files
 from noisefit.pipeline.handover import handed_over
-from noisefit.pipeline.history import keep_history_with_results
 from noisefit.pipeline.locations import WORKFLOW_ROOT
 from noisefit.pipeline.models import is_neural
 from noisefit.pipeline.plan import Plan, file_checksums
+from noisefit.pipeline.start import exiting_on_bad_input, prepare_run
 
-try:
+TASK = os.environ.get("NOISEFIT_TASK", "run")
+
+with exiting_on_bad_input():
     # Not Snakemake's own merge of these, which reads 000002 as 2 and hides a repeated key.
     given = workflow.config_settings
-    settings = handed_over(workflow) or load_config(given.config, given.configfiles)
-except InputError as error:
-    print(f"noisefit: {error}", file=sys.stderr)
-    raise SystemExit(2)
+    settings = handed_over(workflow) or load_config(
+        given.config, given.configfiles, folder_file=TASK != "redraw", sources_needed=False
+    )
 
 config.clear()
 config.update(settings)
-keep_history_with_results()
 remember_parsed_files(Path(".snakemake/parsed_files.json"))
 plan = Plan(config)
 # For JAX rules that train nothing. Their many small steps gain little from a GPU.

@@ -35,7 +35,8 @@ rule write_report:
     output:
         html=f"{plan.folder}/report.html",
         tex=f"{plan.folder}/report.tex",
-        config=f"{plan.folder}/config.yaml",
+        # Not deleted first: a copied run has its settings nowhere else.
+        config=update(f"{plan.folder}/config.yaml"),
         provenance=f"{plan.folder}/provenance.json",
     log:
         plan.log("write_report"),

@@ -6,7 +6,6 @@ from typing import Any, NoReturn
 
 from noisefit.cli.options import add_command
 from noisefit.errors import InputError
-from noisefit.pipeline.locations import WORKFLOW_ROOT
 
 
 def register(commands: Any) -> None:
@@ -14,6 +13,8 @@ def register(commands: Any) -> None:
         "noisefit run                               # results/quick/report.html",
         "noisefit run --config preset=smoke         # every rule at toy size",
         "noisefit run --configfile mine.yaml -n     # show what would run",
+        "noisefit run study_heston plot_eigenvalues # by name: noisefit list",
+        "noisefit run --profile slurm               # on a cluster",
         "noisefit run -f results/quick/figures/eigenvalues.svg",
     ]
     summary = "Build the report in the current folder."
@@ -26,13 +27,14 @@ def register(commands: Any) -> None:
     )
 
 
-def start_snakemake(arguments: list[str]) -> NoReturn:
+def start_snakemake(arguments: list[str], task: str = "run") -> NoReturn:
+    """`task` tells the Snakefile which command this is."""
     if " " in sys.executable:
         raise InputError(
             f"Snakemake cannot start scripts with a Python whose path has a space "
             f"({sys.executable}). Install noisefit in a folder without one; the folder in which "
             "you run it may have spaces."
         )
-    snakefile = str(WORKFLOW_ROOT / "Snakefile")
     # -P keeps a stray file such as yaml.py in the user's folder from being imported.
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", "-s", snakefile, *arguments])
+    command = [sys.executable, "-P", "-m", "noisefit.pipeline.launch", *arguments]
+    os.execve(sys.executable, command, os.environ | {"NOISEFIT_TASK": task})

@@ -8,15 +8,15 @@ from typing import Any
 import yaml
 
 from noisefit.errors import InputError
-from noisefit.pipeline.datasets import resolved_datasets
+from noisefit.pipeline.datasets import absent_file, resolved_datasets
 from noisefit.pipeline.locations import WORKFLOW_ROOT
-from noisefit.pipeline.models import resolved_models
+from noisefit.pipeline.models import absent_module, resolved_models
 from noisefit.pipeline.schema import checked, config_schema
 
 Config = dict[str, Any]
 
 
-class _UniqueKeys(yaml.SafeLoader):
+class _UniqueKeys(yaml.CSafeLoader):
     """YAML keeps the last of two equal keys, which would drop a block of settings unseen."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
@@ -39,19 +39,50 @@ _UniqueKeys.add_constructor("tag:yaml.org,2002:int", _integer_as_written)
 _UniqueKeys.add_constructor("tag:yaml.org,2002:timestamp", yaml.SafeLoader.construct_yaml_str)
 
 
-def load_config(overrides: Mapping[str, Any], files: Iterable[Path] = ()) -> Config:
+def load_config(
+    overrides: Mapping[str, Any],
+    files: Iterable[Path] = (),
+    *,
+    folder_file: bool = True,
+    sources_needed: bool = True,
+) -> Config:
     """Later layers win: the preset, the shipped config.yaml, ./config.yaml, files, overrides."""
     schema = config_schema()
     layers = [read_yaml(WORKFLOW_ROOT / "config.yaml")]
-    local = [Path("config.yaml")] if Path("config.yaml").is_file() else []
-    layers += [checked(read_yaml(path), schema, str(path)) for path in (*local, *files)]
+    local = [Path("config.yaml")] if folder_file and Path("config.yaml").is_file() else []
+    for path in map(Path, (*local, *files)):
+        layers.append(checked(read_yaml(path), schema, str(path)))
+        if path.name == "config.yaml" and path.with_name("records").is_dir():
+            layers.insert(0, _later_additions_off(layers[-1]))
     layers.append(checked(dict(overrides), schema, "--config"))
     settings = merged(*layers)
     config = checked(merged(preset(settings["preset"]), settings), schema, "the preset")
     config.setdefault("run", config["preset"])
     config["datasets"] = resolved_datasets(config["datasets"])
     config["models"] = resolved_models(config["models"])
+    if sources_needed:
+        require_sources(config)
     return config
+
+
+def require_sources(config: Config) -> None:
+    """The user's files and models, without which only stored results can be used."""
+    absent = [absent_file(key, entry) for key, entry in config["datasets"].items() if entry]
+    absent += [absent_module(key, entry) for key, entry in config["models"].items() if entry]
+    if problem := next(filter(None, absent), None):
+        raise InputError(problem)
+
+
+def _later_additions_off(stored: Config) -> Config:
+    """A run's own config names all that it used, whatever its preset has gained since."""
+    if "preset" not in stored:
+        return {}
+    now = preset(stored["preset"])
+    return {
+        section: {key: False for key in now[section] if key not in stored[section]}
+        for section in ("datasets", "models")
+        if section in stored
+    }
 
 
 def preset(name: str) -> Config:

@@ -40,6 +40,8 @@ def preparation_settings(dataset: Dataset) -> Dataset:
     if "path" in dataset:
         settings |= {key: dataset[key] for key in READER_OPTIONS if key in dataset}
         settings |= {"path": str(local_path(dataset)), "checksums": content_checksums(dataset)}
+        if problem := absent_file(dataset["name"], dataset):
+            settings["absent"] = problem
     return settings
 
 
@@ -68,11 +70,17 @@ def local_path(dataset: Dataset) -> Path:
     return Path(dataset["path"]).expanduser()
 
 
+def absent_file(key: str, dataset: Dataset) -> str | None:
+    if "path" not in dataset or (path := local_path(dataset)).exists():
+        return None
+    return f"The `path` of the data set '{key}' does not exist: {path.resolve()}"
+
+
 def content_checksums(dataset: Dataset) -> dict[str, str]:
     """The checksum of each local file, so that an edit reruns its rules and a touch does not."""
     path = local_path(dataset)
-    files = sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]
-    return {str(file.relative_to(path.parent)): sha256(file) for file in files}
+    files = sorted(path.rglob("*")) if path.is_dir() else [path]
+    return {str(file.relative_to(path.parent)): sha256(file) for file in files if file.is_file()}
 
 
 def _resolved(key: str, dataset: Dataset) -> Dataset:
@@ -91,8 +99,6 @@ def _resolved(key: str, dataset: Dataset) -> Dataset:
     images = "download" in dataset or dataset.get("package") in _IMAGE_PACKAGES
     if "path" in dataset:
         path = local_path(dataset)
-        if not path.exists():
-            raise InputError(f"The `path` of the data set '{key}' does not exist: {path.resolve()}")
         images = images or path.is_dir() or path.suffix.lower() in _IMAGE_SUFFIXES
     defaults: Dataset = {"name": key, "type": "images" if images else "series"}
     if "ticker" in dataset:

@@ -20,7 +20,15 @@ def resolved_models(models: dict[str, Model | str | bool]) -> dict[str, Model | 
 def model_settings(model: Model) -> Model:
     """What decides a model's results. Scripts pass its `use` and `settings` to `make_model`."""
     code = fingerprint(*_source_files(module_of(model["use"])))
-    return {"use": model["use"], "settings": model["settings"], **code._asdict()}
+    settings = {"use": model["use"], "settings": model["settings"], **code._asdict()}
+    problem = absent_module(model["name"], model)
+    return settings | {"absent": problem} if problem else settings
+
+
+def absent_module(key: str, model: Model) -> str | None:
+    if _source_files(module := module_of(model["use"])):
+        return None
+    return f"In 'models.{key}': there is no module {module} in {Path.cwd()}."
 
 
 def is_neural(model: Model) -> bool:
@@ -32,11 +40,9 @@ def _resolved(key: str, model: Model | str | bool) -> Model:
     given: Model = model if isinstance(model, dict) else {"use": key if model is True else model}
     resolved: Model = {"name": key, "use": key, "settings": {}} | given
     try:
-        module = module_of(resolved["use"])
+        module_of(resolved["use"])
     except InputError as error:
         raise InputError(f"In 'models.{key}': {str(error).replace('`model`', 'it')}") from None
-    if not _source_files(module):
-        raise InputError(f"In 'models.{key}': there is no module {module} in {Path.cwd()}.")
     return resolved
 
 

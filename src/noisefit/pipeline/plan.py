@@ -34,6 +34,7 @@ class Plan:
         self.models: dict[str, Model] = {k: m for k, m in config["models"].items() if m}
         self.figures: dict[str, Figure] = {}
         self.report_inputs: list[str] = []
+        self._first_input_of: dict[str, int] = {}
         self.needs = partial(needs, config)
 
     def table(self, name: str) -> str:
@@ -94,13 +95,26 @@ class Plan:
             for key in keys
         ]
 
+    def begin_study(self, study: str) -> None:
+        """The `report_inputs` that are added from now on belong to this study."""
+        self._first_input_of[study] = len(self.report_inputs)
+
+    def files_of(self, study: str) -> list[str]:
+        """Its figures, and what the report reads of it."""
+        studies, starts = list(self._first_input_of), [*self._first_input_of.values(), None]
+        place = studies.index(study)
+        drawn = [name for name, figure in self.figures.items() if figure.study == study]
+        read = self.report_inputs[starts[place] : starts[place + 1]]
+        return [*map(str, read), *(self.figure(name, "svg") for name in drawn)]
+
     def report_sources(self) -> list[str]:
-        """The files that templates may read: `report_inputs`, and those of every figure."""
+        """The tables and JSON files that templates may read: of `report_inputs`, and of figures."""
         files = list(self.report_inputs)
         for figure in self.figures.values():
             for paths in figure.inputs.values():
                 files += [paths] if isinstance(paths, str) else paths
-        return sorted(set(map(str, files)))
+        tables = f"{self.folder}/tables/"
+        return sorted({str(f) for f in files if f.startswith(tables) or f.endswith(".json")})
 
     def add_figure(
         self,

@@ -3,23 +3,31 @@
 import json
 import os
 import platform
+import re
 import shutil
 import subprocess
+import time
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from noisefit.data.stored import load_json, save_json
-from noisefit.pipeline.locations import INSTALLED, WORKFLOW_ROOT
+from noisefit.files import sha256
+from noisefit.pipeline.locations import HISTORY_ID, INSTALLED, WORKFLOW_ROOT
 from noisefit.pipeline.processors import device_used
 
 
 def write_record(snakemake: Any, seconds: float) -> None:
     log = Path(snakemake.log[0])
+    params, files = json.loads(snakemake.params.job), [*snakemake.input, *snakemake.output]
     record = {
         "rule": snakemake.rule,
         "inputs": list(snakemake.input),
         "outputs": list(snakemake.output),
+        "checksums": {file: sha256(file) for file in files if Path(file).is_file()},
+        "settings": params["settings"],
+        "origin": origin(log.parents[1]),
+        "finished": time.time(),
         "seconds": seconds,
         "commit": source_commit(),
         "machine": f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores",
@@ -28,16 +36,34 @@ def write_record(snakemake: Any, seconds: float) -> None:
             "noisefit": metadata.version("noisefit"),
             "python": platform.python_version(),
             "snakemake": metadata.version("snakemake"),
-            **json.loads(snakemake.params.job)["packages"],
+            **params["packages"],
         },
     }
     save_json(record, log.parents[1] / "records" / f"{log.stem}.json")
 
 
+def origin(folder: Path) -> str:
+    """Differs once a run has been renamed, or copied away from the history that knows it."""
+    return f"{HISTORY_ID.read_text()}/{folder.name}"
+
+
+def load_records(folder: Path) -> dict[str, dict[str, Any]]:
+    """The latest record of each output, under the name that the run has now."""
+
+    def here(file: str) -> str:
+        return re.sub(r"^results/[^/]+", lambda _: folder.as_posix(), file)
+
+    paths = sorted((folder / "records").glob("[!.]*.json"), key=lambda path: path.stat().st_mtime)
+    records = sorted(map(load_json, paths), key=lambda record: record.get("finished", 0))
+    for record in records:
+        record |= {side: list(map(here, record[side])) for side in ("inputs", "outputs")}
+        record["checksums"] = {here(f): value for f, value in record.get("checksums", {}).items()}
+    return {output: record for record in records for output in record["outputs"]}
+
+
 def records_behind(files: list[str], folder: Path) -> list[dict[str, Any]]:
     """The records of the jobs that made `files`, and of all jobs before them."""
-    paths = sorted((folder / "records").glob("[!.]*.json"), key=lambda path: path.stat().st_mtime)
-    maker = {output: record for record in map(load_json, paths) for output in record["outputs"]}
+    maker = load_records(folder)
     found: list[dict[str, Any]] = []
     waiting = list(files)
     while waiting:

@@ -1,0 +1,88 @@
+"""What can be built by name: the studies and figures of a config."""
+
+import difflib
+import json
+import re
+import signal
+import textwrap
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from noisefit.errors import InputError
+from noisefit.pipeline.locations import REPORT_SOURCES, WORKFLOW_ROOT
+from noisefit.pipeline.plan import Plan
+
+
+def print_catalogue(plan: Plan, as_json: bool) -> None:
+    studies = [
+        {"name": name, "title": _title(name), "on": name in plan.config["studies"]}
+        for name in dict.fromkeys([*plan.config["studies"], *_all_studies()])
+    ]
+    figures = [
+        {
+            "name": name,
+            "study": figure.study,
+            "about": _first_sentence(figure.module),
+            "file": plan.figure(name, "svg"),
+            "built": Path(plan.figure(name, "svg")).exists(),
+        }
+        for name, figure in plan.figures.items()
+    ]
+    runs = [
+        {"name": folder.name, "report": (folder / "report.html").exists()}
+        for folder in sorted(Path("results").glob("[!.]*/"))
+    ]
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # leave quietly if the reader has, as head does
+    listing = {"run": plan.config["run"], "studies": studies, "figures": figures, "runs": runs}
+    text = _as_text(plan.folder, studies, figures, runs)
+    print(json.dumps(listing, indent=2) if as_json else text)
+
+
+def check_names(targets: Iterable[str], rules: list[str]) -> None:
+    """Snakemake would only say that no rule produces such a file."""
+    for target in targets:
+        named = re.fullmatch(r"(study|plot)_([\w-]+)", target)
+        if not named or target in rules:
+            continue
+        if named[1] == "study" and named[2] in _all_studies():
+            raise InputError(f"The study {named[2]} is switched off. Add it to `studies`.")
+        prefix, kind = f"{named[1]}_", "study" if named[1] == "study" else "figure"
+        names = [rule.removeprefix(prefix) for rule in rules if rule.startswith(prefix)]
+        close = difflib.get_close_matches(named[2], names, n=1)
+        hint = f"Did you mean {close[0]}?" if close else "See noisefit list."
+        raise InputError(f"This run has no {kind} {named[2]}. {hint}")
+
+
+def _as_text(folder: str, studies: list[Any], figures: list[Any], runs: list[Any]) -> str:
+    width = max((len(figure["name"]) for figure in figures), default=0)
+    lines = []
+    for study in [{"name": "data", "title": "The data sets", "on": True}, *studies]:
+        lines.append(f"{study['name']}: {study['title']}{'' if study['on'] else ' (switched off)'}")
+        lines += [
+            f"  {'*' if figure['built'] else ' '} {figure['name']:{width}}  "
+            + textwrap.shorten(figure["about"], max(40, 94 - width), placeholder="...")
+            for figure in figures
+            if figure["study"] == study["name"]
+        ]
+    lines += ["", f"* is in {folder}/figures."]
+    lines.append("Build one with: noisefit run study_NAME, or noisefit run plot_NAME")
+    if runs:
+        names = [run["name"] + ("" if run["report"] else " (no report yet)") for run in runs]
+        lines.append(f"Runs in results/: {', '.join(names)}")
+    return "\n".join(lines)
+
+
+def _all_studies() -> list[str]:
+    return sorted(file.stem for file in WORKFLOW_ROOT.glob("workflow/schemas/studies/*.yaml"))
+
+
+def _title(study: str) -> str:
+    part = REPORT_SOURCES / "parts" / f"{study}.rst.j2"
+    found = part.exists() and re.search(r'set title = "(.*?)"', part.read_text("utf-8"))
+    return found[1] if found else study
+
+
+def _first_sentence(module: str) -> str:
+    caption = (REPORT_SOURCES / "captions" / f"{module}.rst").read_text("utf-8")
+    return re.sub(r":math:|[`\\]", "", " ".join(caption.split()).split(". ")[0]).rstrip(".")
