@@ -5,8 +5,8 @@ quick:
   gp: { name: GP }
   warped_gp: { name: Warped GP }
   markov: { name: Markov }
-  bridge: { name: Brownian bridge, studies: [gap_filling] }
-  local_level: { name: Local level (statsmodels), studies: [gap_filling] }
+  bridge: { name: Brownian bridge, studies: [gap_filling, leaderboard] }
+  local_level: { name: Local level (statsmodels), studies: [gap_filling, leaderboard] }
   sklearn_gp: { name: GP (scikit-learn), studies: [gap_filling] }
   linear: { name: Linear interpolation }
   biharmonic: { name: Biharmonic inpainting }
