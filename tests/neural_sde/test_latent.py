@@ -50,7 +50,9 @@ def test_loss_and_gradient_are_those_of_stepping_with_autograd(monkeypatch):
 
 
 def test_training_draws_each_posterior_to_its_own_path():
-    settings = LatentSettings(solver_steps=30, inducing=8, samples=32, steps=120, learning_rate=0.03)
+    settings = LatentSettings(
+        solver_steps=30, inducing=8, samples=32, steps=120, learning_rate=0.03
+    )
     model, _ = train_latent_sde(OBSERVED.float(), 2.0, settings, seed=0)
     paths = model.posterior(200, torch.Generator().manual_seed(0)).paths
     means = model.grid.read(paths, model.observed_times).mean(dim=2).T

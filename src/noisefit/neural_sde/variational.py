@@ -1,0 +1,210 @@
+"""A bound on the likelihood of a latent fractional SDE that needs no solver.
+
+In the coordinate z of `Warp`, with time in steps, the prior density of a latent path is that of
+
+    r_i = z_(i+1) - z_i - μ(z_i) ~ N(0, K),
+
+where K is the covariance of the noise's increments. The drift μ is a network whose last layer w
+has a normal prior. For the errors e of observation, q(w, e) is the exact posterior of the model
+whose drift acts on the observed values. The bound is that model's evidence plus the expected
+change in log p(r) when the drift acts on the latent values. Without errors it is exact.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from scipy.interpolate import BSpline
+from torch import Tensor, nn
+
+from noisefit.neural_sde import hybrid
+from noisefit.neural_sde.blocks import Blocks
+from noisefit.neural_sde.hurst_functions import inside_unit_interval
+from noisefit.neural_sde.warp import Warp
+
+_LONGEST_BLOCK, _COEFFICIENTS, _UNITS, _KNOTS = 128, 8, 8, 5
+_MOST_FACTORISATIONS = 24  # beyond which the paths share the variances of their errors
+_SIZES = {
+    "level": 1,  # of the noise
+    "past": 1,
+    "mean_h": 1,
+    "shape_h": _COEFFICIENTS,
+    "errors": 1,
+    "tilt": 1,  # of the diffusion as a function of the state
+    "bends": _KNOTS - 2,
+    "scale": _COEFFICIENTS,  # of the noise as a function of time
+}
+PARTS = np.repeat(list(_SIZES), list(_SIZES.values()))
+"""The part of the model to which each of its coordinates belongs."""
+
+
+class Drift(NamedTuple):
+    """The change of z over one step."""
+
+    centre: Tensor
+    spread: Tensor
+    slopes: Tensor
+    offsets: Tensor
+    weights: Tensor
+
+    def features(self, z: Tensor) -> Tensor:
+        u = ((z - self.centre) / self.spread)[..., None]
+        return torch.cat([torch.ones_like(u), u, (self.slopes * u + self.offsets).tanh()], dim=-1)
+
+    def __call__(self, z: Tensor) -> Tensor:
+        return self.features(z) @ self.weights
+
+
+class Law(NamedTuple):
+    """A fitted model. Its noise has the increments `scale` times those of `amplitude` times the
+    hybrid scheme's sums, with h and `amplitude` given at times 0 to n."""
+
+    hurst: Tensor
+    amplitude: Tensor
+    scale: Tensor
+    past: Tensor
+    warp: Warp
+    drift: Drift
+    error_sd: Tensor
+
+
+class VariationalSDE(nn.Module):
+    """`observed` is (paths, n + 1) in float64, and `step` sets how h changes the noise's size.
+
+    Only the `coordinates` of the parts that are in use differ from 0.
+    """
+
+    observed: Tensor
+    basis: Tensor
+    knots: Tensor
+    precision: Tensor
+    in_use: Tensor
+
+    def __init__(self, observed: Tensor, step: float) -> None:
+        super().__init__()
+        self.step, self.blocks = step, Blocks(observed.shape[1] - 1, _LONGEST_BLOCK)
+        spline_knots = np.arange(-3, _COEFFICIENTS + 1) / (_COEFFICIENTS - 3)
+        basis = BSpline.design_matrix(np.linspace(0, 1, observed.shape[1]), spline_knots, 3)
+        knots = np.quantile(np.unique(observed.cpu().numpy()), np.linspace(0, 1, _KNOTS))
+        fixed = {"basis": basis.toarray(), "knots": knots, "precision": _prior_precision()}
+        for name, value in fixed.items():
+            self.register_buffer(name, torch.tensor(value), persistent=False)
+        self.register_buffer("observed", observed, persistent=False)
+        self.register_buffer("in_use", torch.ones(len(PARTS)))
+        self.coordinates = nn.Parameter(torch.tensor(0.5 * (PARTS == "errors")))
+        self.slopes = nn.Parameter(torch.ones(_UNITS))
+        self.offsets = nn.Parameter(torch.linspace(-2.5, 2.5, _UNITS))
+        # The prior's log sd for the weights of the constant, the line and the hidden units.
+        self.log_spreads = nn.Parameter(torch.zeros(3))
+        self.to(observed)
+
+    def use(self, parts: set[str]) -> None:
+        self.in_use.copy_(torch.tensor(np.isin(PARTS, list(parts))))
+        self.coordinates.data *= self.in_use
+
+    def logit_design(self) -> Tensor:
+        """Maps the coordinates to logit h at each time."""
+        design = self.basis.new_zeros(len(self.basis), len(PARTS))
+        design[:, np.flatnonzero(PARTS == "mean_h").tolist()] = 1
+        design[:, np.flatnonzero(PARTS == "shape_h").tolist()] = self.basis
+        return design
+
+    def loss(self, generator: torch.Generator, coordinates: Tensor | None = None) -> Tensor:
+        """Minus the bound and the log prior, up to a constant."""
+        if coordinates is None:
+            coordinates = self.coordinates * self.in_use
+        penalty = coordinates @ self.precision @ coordinates + (self.slopes - 1).square().sum()
+        penalty = penalty + (self.log_spreads + 1).square().sum() / 4
+        return penalty / 2 - self.bound(generator, coordinates)[0]
+
+    @torch.no_grad()
+    def law(self) -> Law:
+        """With the drift at its posterior mean."""
+        return self.bound(torch.Generator(), self.coordinates)[1]
+
+    def bound(self, generator: torch.Generator, coordinates: Tensor) -> tuple[Tensor, Law]:
+        law, covariance, z, g = self._prior(coordinates)
+        paths, rows = len(z), self.blocks.rows
+        own = paths * len(rows) <= _MOST_FACTORISATIONS and bool(law.warp.values.diff().any())
+        groups = paths if own else 1
+
+        def blocked(values: Tensor) -> Tensor:
+            """(blocks, groups, times, paths in a group)."""
+            return values[:, rows].unflatten(0, (groups, -1)).permute(2, 0, 3, 1)
+
+        z, g, covariance = blocked(z), blocked(g), covariance[:, None]
+        error_variance = law.error_sd**2 * (g**-2).mean(dim=-1, keepdim=True)
+        root = torch.linalg.cholesky(covariance + differenced(error_variance[..., 0]))
+        changes, features = z.diff(dim=2), law.drift.features(z[:, :, :-1]) * law.drift.weights
+        columns = torch.cat([changes[..., None], features], dim=-1)
+        white = torch.linalg.solve_triangular(root, columns.flatten(3), upper=False)
+        white = white.reshape(-1, columns.shape[-1])
+        target, design = white[:, 0], white[:, 1:]
+        # The weights count prior standard deviations.
+        weight_root = torch.linalg.cholesky(design.T @ design + torch.ones_like(design[0]).diag())
+        mean = torch.cholesky_solve((design.T @ target)[:, None], weight_root)[:, 0]
+        evidence = -((target - design @ mean).square().sum() + mean @ mean) / 2
+        evidence = evidence - weight_root.diagonal().log().sum() - g[:, :, 1:].log().sum()
+        evidence = evidence - paths / groups * root.diagonal(0, -2, -1).log().sum()
+        evidence = evidence - len(target) * math.log(2 * math.pi) / 2
+        fitted = law._replace(drift=law.drift._replace(weights=law.drift.weights * mean))
+        if not law.error_sd:
+            return evidence, fitted
+
+        # One draw from q: the weights, then the errors by correcting a draw from their prior.
+        shift = hybrid.normals(z, generator, len(mean), 1)
+        shift = torch.linalg.solve_triangular(weight_root.T, shift, upper=True)[:, 0]
+        drift = law.drift._replace(weights=law.drift.weights * (mean + shift))
+        as_seen, noise_root = drift(z[:, :, :-1]), torch.linalg.cholesky(covariance)
+        errors = error_variance.sqrt() * hybrid.normals(z, generator, *z.shape)
+        miss = changes - as_seen - errors.diff(dim=2)
+        miss = miss - noise_root @ hybrid.normals(z, generator, *miss.shape)
+        pull = nn.functional.pad(torch.cholesky_solve(miss, root), (0, 0, 1, 1))
+        latent = z - errors + error_variance * pull.diff(dim=2)
+        residuals = latent.diff(dim=2) - torch.stack([as_seen, drift(latent[:, :, :-1])])
+        residuals = residuals.permute(1, 3, 2, 4, 0).flatten(2)
+        squares = torch.linalg.solve_triangular(noise_root[:, 0], residuals, upper=False).square()
+        return evidence + (squares[..., 0::2] - squares[..., 1::2]).sum() / 2, fitted
+
+    def _prior(self, coordinates: Tensor) -> tuple[Law, Tensor, Tensor, Tensor]:
+        """The law, with prior deviations for the drift's weights; K; and z and g at the data."""
+        part = dict(zip(_SIZES, coordinates.split(list(_SIZES.values())), strict=True))
+        share = (self.knots - self.knots[0]) / (self.knots[-1] - self.knots[0])
+        line = 1 + share * (2 * part["tilt"]).expm1()
+        warp = Warp(self.knots, line * nn.functional.pad(part["bends"] / 2, (1, 1)).exp())
+        z, g = warp.forward(self.observed), warp.diffusion(self.observed)[0]
+        # Sizes are relative to a typical step, so that no other part changes what they mean.
+        unit = z.diff(n=2).abs().mean()
+
+        hurst = inside_unit_interval(part["mean_h"] + self.basis @ part["shape_h"])
+        amplitude, past = hybrid.amplitude(hurst, self.step), (2 * part["past"]).sigmoid()
+        covariance = self.blocks.covariance(hurst, amplitude, past)
+        typical = covariance.diagonal(0, 1, 2).log().mean() / 2
+        scale = unit * (part["level"] - typical + self.basis[1:] @ part["scale"]).exp()
+        in_blocks = scale[self.blocks.rows[:, :-1]]
+        covariance = covariance * in_blocks[:, :, None] * in_blocks[:, None]
+
+        # Paths may start far apart, and what the drift must explain is how far each one moves.
+        reach = (z - z[:, :1]).square().mean().sqrt() / self.blocks.steps
+        spreads = (
+            reach * torch.cat([self.log_spreads[:2], self.log_spreads[2].expand(_UNITS)]).exp()
+        )
+        drift = Drift(z.mean(), z.std(), self.slopes, self.offsets, spreads)
+        error_sd = (part["errors"][0] / 4).abs() * unit * (g**-2).mean().rsqrt()
+        return Law(hurst, amplitude, scale, past, warp, drift, error_sd), covariance, z, g
+
+
+def differenced(variances: Tensor) -> Tensor:
+    """The covariance of the differences of independent errors, along the last axis."""
+    return variances.diag_embed().diff(dim=-1).diff(dim=-2)
+
+
+def _prior_precision() -> np.ndarray:
+    """Independent normals, and for each spline a penalty on its second differences."""
+    sd = {"level": 10, "past": 1, "mean_h": 1.8, "shape_h": 2, "errors": 4, "tilt": 1, "bends": 1}
+    precision = np.diag([float(sd.get(part, 1)) ** -2 for part in PARTS])
+    bends = np.diff(np.eye(_COEFFICIENTS), 2, axis=0)
+    for spline in ("shape_h", "scale"):
+        precision[np.ix_(spline == PARTS, spline == PARTS)] += bends.T @ bends
+    return precision
