@@ -12,4 +12,5 @@ properties:
       enum: [heston, skew-t, jumps, elastic, elastic-skew-t, elastic-jumps, garch-t, gjr-t]
   leave_out: &models { type: array, items: { type: string } }
   share_a_job: { anyOf: [*models, { const: all }], x-message: "give a list of models, or all." }
-  parts: { type: integer, minimum: 1, maximum: 100 }
+  split: { type: object, additionalProperties: &jobs { type: integer, minimum: 1, maximum: 100 } }
+  price_jobs: *jobs

@@ -1,0 +1,1 @@
+"""Every model on the same real series, splits and scores."""
