@@ -31,14 +31,17 @@ class PriceModel:
     """One of the models of `price_paths`."""
 
     name: str
-    gives_spread = True
 
 
 Entrant = Surrogate | PriceModel
 
 
 def price_models(keys: Sequence[str]) -> dict[str, Entrant]:
-    return {key: PriceModel(key.removeprefix(PRICE_PREFIX)) for key in keys}
+    """Each is run once, so that importing and compiling do not count as its cost."""
+    names = {key: key.removeprefix(PRICE_PREFIX) for key in keys}
+    for name in names.values():
+        price_paths(np.exp(np.random.default_rng(0).normal(0, 0.01, 40).cumsum()), model=name)
+    return {key: PriceModel(name) for key, name in names.items()}
 
 
 def score_models(
@@ -79,7 +82,8 @@ def score_splits(
     if applies:
         started = time.process_time()
         drawn = attempt_each(partial(draw_paths, model, track, paths=paths), splits)
-        seconds = (time.process_time() - started) / len(splits)
+        if not any(isinstance(samples, Failure) for samples in drawn):
+            seconds = (time.process_time() - started) / len(splits)
         outcomes = [_outcome(samples, split) for samples, split in zip(drawn, splits, strict=True)]
     facts = {"dataset": track.dataset, "is_prices": track.is_prices, "clock": track.clock}
     facts |= {"model": key, "applies": applies, "seconds": seconds}
