@@ -20,6 +20,8 @@ def html_report(run: Run, sources: Path) -> str:
     page = publish_string(
         source, writer="html5", settings_overrides=DOCUTILS_SETTINGS | settings
     ).decode()
+    page = page.replace("<table", '<div class="scrolls"><table')
+    page = page.replace("</table>", "</table></div>")
     for name in run.captions:
         encoded = base64.b64encode(run.declared(f"figures/{name}.svg").read_bytes()).decode()
         page = page.replace(

@@ -4,31 +4,45 @@ import re
 import unicodedata
 from pathlib import Path
 
+from docutils import nodes
 from docutils.core import publish_string
 from docutils.utils.math.unichar2tex import uni2tex_table
+from docutils.writers import latex2e
 
 from noisefit.reporting.document import DOCUTILS_SETTINGS, Document, Run
+from noisefit.reporting.table_widths import BREAK, fit_to_page
 
 _SETTABLE = re.compile(r"[ -~\n\tßæÆøØœŒłŁ–—‘’“”…£§]")
 _ACCENTS = "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327"
 _SYMBOLS = "−±×·≈≤≥→∞αβγδεζηθκλμνξπρστφχψωΓΔΘΛΣΦΩ"
 
 
+class _Writer(latex2e.Writer):
+    def translate(self) -> None:
+        for table in self.document.findall(nodes.table):
+            fit_to_page(table)
+        super().translate()
+
+
 def latex_report(run: Run, sources: Path) -> str:
     source = Document(run, sources, lambda name: f"figures/{name}.pdf", can_set).source()
+    return as_latex(source, (sources / "preamble.tex").read_text("utf-8"))
+
+
+def as_latex(source: str, preamble: str) -> str:
     settings = {
         "documentoptions": "a4paper,10pt",
         "font_encoding": "",
         "hyperlink_color": "linkcolour",
-        "latex_preamble": (sources / "preamble.tex").read_text("utf-8"),
+        "latex_preamble": preamble,
         "legacy_column_widths": False,
         "table_style": ["booktabs"],
         "use_latex_citations": True,
     }
     # docutils would turn some other characters into commands whose fonts may be missing.
     source = re.sub(r"[^\x00-\x7f]", _kept_or_numbered, source)
-    text = publish_string(source, writer="latex", settings_overrides=DOCUTILS_SETTINGS | settings)
-    return re.sub(f"[{_SYMBOLS}]", _as_mathematics, text.decode())
+    text = publish_string(source, writer=_Writer(), settings_overrides=DOCUTILS_SETTINGS | settings)
+    return re.sub(f"[{_SYMBOLS}]", _as_mathematics, text.decode()).replace(BREAK, r"\allowbreak{}")
 
 
 def can_set(text: str) -> bool:

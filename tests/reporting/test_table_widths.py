@@ -1,0 +1,24 @@
+import shutil
+
+import pytest
+
+from noisefit.pipeline.locations import REPORT_SOURCES
+from noisefit.reporting.latex import as_latex
+from noisefit.reporting.markup import table
+from noisefit.reporting.pdf import compile_pdf
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_no_table_is_wider_than_the_page_nor_any_word_than_its_column(tmp_path, capsys):
+    tables = [
+        table("Many columns", ["Seconds"] * count, [["−1,234.567"] * count])
+        for count in (3, 7, 8, 9, 10, 11, 12)
+    ]
+    tables.append(table("Uneven", ["Model", "Seconds"], [["A name", "0.00078"]], [97, 3]))
+    tables.append(table("A user's name", ["Name", "Value"], [["W_" * 60, "1"]]))
+    preamble = (REPORT_SOURCES / "preamble.tex").read_text()
+    (tmp_path / "tables.tex").write_text(as_latex("\n\n".join(tables), preamble))
+    compile_pdf(tmp_path / "tables.tex", tmp_path / "tables.pdf")
+    log = capsys.readouterr().out
+    assert "Output written" in log
+    assert "Overfull" not in log
