@@ -39,6 +39,24 @@ def test_the_pool_pairs_models_and_leaves_out_the_seasonal_kind():
     assert row[["ratio_low", "ratio_high"]].tolist() == pytest.approx([0.5, 0.5])
 
 
+def test_a_model_that_fails_on_one_kind_has_no_mean_there_or_in_the_pool():
+    class NoBinary(type(make_model("bridge"))):
+        def learn(self, data, rng):
+            if len(np.unique(data.seen_values)) <= 2:
+                raise ZeroDivisionError("too few values")
+            return super().learn(data, rng)
+
+    posed = list(problems([], [], True, **SIZES))
+    scores = score_model(NoBinary(), posed, paths=20, seed=0)
+    assert (scores["failure"].notna() == (scores["kind"] == "binary")).all()
+    healthy = score_model(make_model("bridge"), posed, paths=20, seed=0)
+    pd.testing.assert_frame_equal(*(t.query("kind != 'binary'") for t in (scores, healthy)))
+    summary = summarise(scores.assign(model="mine", group="shared")).query("protocol == 'sparse'")
+    summary = summary.set_index("kind").loc[["binary", "pooled", "rough"]]
+    assert summary["failed"].tolist() == [3, 3, 0]
+    assert summary["crps"].isna().tolist() == [True, True, False]
+
+
 def test_a_series_that_cannot_be_filled_is_a_finding():
     filling = fill_own_series(pd.Series([1, np.nan]), "time", keep_outliers=False, seed=0)
     assert "2 or more" in filling.summary["refusal"]

@@ -3,6 +3,7 @@ quick:
   repeats: 20 # simulated series; the first is the example
   samplers: [mclmc-post, mclmc, adjusted-mclmc, nuts] # run on the example
   sampled_repeats: 1 # series that mclmc-post is run on
+  series_in_a_job: 20
   chains: { chains: 2, warmup: 200, draws: 800, most_draws: 8000, halvings: 2 }
   training: { simulations: 30000, updates: 2000, batch: 256 }
   hybrid: { draws: 500, particles: 128, example_particles: 2048, calibration: 400 }
@@ -21,6 +22,7 @@ paper:
   repeats: 100
   samplers: [mclmc-post, mclmc-centred, nuts-centred, mclmc, adjusted-mclmc, nuts]
   sampled_repeats: 40
+  series_in_a_job: 2
   chains: { chains: 4, warmup: 600, draws: 2000, most_draws: 8000, halvings: 3 } # 20,000 steps or more
   training: { simulations: 500000, updates: 20000, batch: 512 }
   hybrid: { draws: 2000, particles: 2048, calibration: 2000 }

@@ -104,6 +104,7 @@ rule fill_series:
         "../scripts/fill_series.py"
 
 
+plan.report_inputs.append(rules.summarise_gap_filling.output.scores)
 plan.add_figure("gap_examples", "gap_filling", {"examples": plan.table("gap_filling_examples")})
 plan.add_figure(
     "gap_scores",

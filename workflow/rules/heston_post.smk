@@ -1,3 +1,6 @@
+from noisefit.seeds import derive_seed
+
+
 include: "helpers/heston_post.smk"
 
 
@@ -29,13 +32,13 @@ rule sample_post_series:
     input:
         series=rules.simulate_post_series.output.series,
     output:
-        scores=plan.work("post/sampled_{sampler}_scores.parquet"),
-        draws=plan.work("post/sampled_{sampler}_draws.parquet"),
-        paths=plan.work("post/sampled_{sampler}_paths.parquet"),
+        scores=plan.work("post/sampled/{sampler}/{first}.scores.parquet"),
+        draws=plan.work("post/sampled/{sampler}/{first}.draws.parquet"),
+        paths=plan.work("post/sampled/{sampler}/{first}.paths.parquet"),
     log:
-        plan.log("sample_post_series.{sampler}"),
+        plan.log("sample_post_series.{sampler}.{first}"),
     benchmark:
-        plan.benchmark("sample_post_series.{sampler}")
+        plan.benchmark("sample_post_series.{sampler}.{first}")
     conda:
         ENVIRONMENT
     threads: 1
@@ -44,10 +47,10 @@ rule sample_post_series:
     params:
         job=plan.job(
             "sample_post_series",
-            seeded=True,
-            repeats=lambda wildcards: (
-                POST["sampled_repeats"] if wildcards.sampler == "mclmc-post" else 1
+            seed=lambda w: derive_seed(
+                config["seed"], "sample_post_series", f"sampler={w.sampler}"
             ),
+            repeats=lambda wildcards: post_batches(wildcards.sampler)[wildcards.first],
             **POST["chains"],
         ),
     script:
@@ -55,7 +58,6 @@ rule sample_post_series:
 
 
 rule train_flow:
-    """Uses a GPU if JAX has one."""
     output:
         flow=f"{plan.folder}/flows/{{summaries}}.safetensors",
     log:
@@ -78,27 +80,55 @@ rule apply_flows:
         series=rules.simulate_post_series.output.series,
         flows=expand(rules.train_flow.output.flow, summaries=["basic", "rich"]),
     output:
-        scores=plan.work("post/hybrid_scores.parquet"),
-        draws=plan.work("post/hybrid_draws.parquet"),
-        paths=plan.work("post/hybrid_paths.parquet"),
-        ratios=plan.work("post/ratios.parquet"),
-        times=plan.work("post/times.parquet"),
-        tempering=plan.table("post_tempering"),
-        final=plan.table("post_final_variance"),
-        ranks=plan.table("post_ranks"),
+        scores=plan.work("post/hybrid/{first}.scores.parquet"),
+        draws=plan.work("post/hybrid/{first}.draws.parquet"),
+        paths=plan.work("post/hybrid/{first}.paths.parquet"),
     log:
-        plan.log("apply_flows"),
+        plan.log("apply_flows.{first}"),
     benchmark:
-        plan.benchmark("apply_flows")
+        plan.benchmark("apply_flows.{first}")
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         **plan.needs(mem_mb=3000, runtime=240, gpu=GPU_ON_REQUEST),
     params:
-        job=plan.job("apply_flows", seeded=True, sizes=POST["hybrid"]),
+        job=plan.job(
+            "apply_flows",
+            seed=derive_seed(config["seed"], "apply_flows"),
+            repeats=lambda wildcards: post_batches()[wildcards.first],
+            draws=POST["hybrid"]["draws"],
+            particles=POST["hybrid"]["particles"],
+        ),
     script:
         "../scripts/apply_flows.py"
+
+
+rule check_flows:
+    input:
+        series=rules.simulate_post_series.output.series,
+        flows=expand(rules.train_flow.output.flow, summaries=["basic", "rich"]),
+    output:
+        ratios=plan.work("post/ratios.parquet"),
+        times=plan.work("post/times.parquet"),
+        tempering=plan.table("post_tempering"),
+        final=plan.table("post_final_variance"),
+        ranks=plan.table("post_ranks"),
+    log:
+        plan.log("check_flows"),
+    benchmark:
+        plan.benchmark("check_flows")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **plan.needs(mem_mb=3000, runtime=240, gpu=GPU_ON_REQUEST),
+    params:
+        job=plan.job(
+            "check_flows", seed=derive_seed(config["seed"], "apply_flows"), sizes=POST["hybrid"]
+        ),
+    script:
+        "../scripts/check_flows.py"
 
 
 rule estimate_low_xi:
@@ -126,9 +156,9 @@ rule evaluate_post:
         draws=post_fits("draws"),
         paths=post_fits("paths"),
         xi=rules.estimate_low_xi.output.estimates,
-        ranks=rules.apply_flows.output.ranks,
-        ratios=rules.apply_flows.output.ratios,
-        times=rules.apply_flows.output.times,
+        ranks=rules.check_flows.output.ranks,
+        ratios=rules.check_flows.output.ratios,
+        times=rules.check_flows.output.times,
     output:
         scores=plan.table("post_scores"),
         averages=plan.table("post_averages"),

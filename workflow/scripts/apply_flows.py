@@ -1,15 +1,8 @@
 from noisefit.pipeline.flows import load_flow
 from noisefit.pipeline.job import running
 from noisefit.studies.heston_post.fits import tabulate
-from noisefit.studies.heston_post.hybrid import fit_series, rank_truths, temper_example, time_draws
+from noisefit.studies.heston_post.hybrid import fit_series
 
 with running() as job:
-    series, flows = job.load("series"), {f.summaries: f for f in map(load_flow, job.load("flows"))}
-    sizes, seed = job.settings["sizes"], job.settings["seed"]
-    draws = sizes["draws"]
-    job.save(
-        **tabulate(fit_series(series, flows, draws, sizes["particles"], seed)),
-        **temper_example(series, flows, draws, sizes["example_particles"], seed),
-        ranks=rank_truths(flows, sizes["calibration"], draws, seed),
-        times=time_draws(series, flows["basic"], draws),
-    )
+    flows = {flow.summaries: flow for flow in map(load_flow, job.load("flows"))}
+    job.save(**tabulate(fit_series(job.load("series"), flows, **job.settings)))

@@ -25,9 +25,10 @@ def describe_datasets(folder: Path, config: Config) -> dict[str, Dataset]:
 def provenance(folder: Path, inputs: list[str], datasets: dict[str, Dataset]) -> dict[str, Any]:
     """Jobs that needed no rerun keep the commit and versions that they ran with."""
     records = records_behind(inputs, folder)
-    versions, seconds = defaultdict(set), defaultdict(list)
+    versions, seconds, devices = defaultdict(set), defaultdict(list), defaultdict(set)
     for record in records:
         seconds[record["rule"]].append(record["seconds"])
+        devices[record["rule"]].add(record.get("device", "not recorded"))
         for package, version in record["versions"].items():
             versions[package].add(version)
     return {
@@ -36,7 +37,12 @@ def provenance(folder: Path, inputs: list[str], datasets: dict[str, Dataset]) ->
         "versions": {package: sorted(versions[package]) for package in sorted(versions)},
         "data": {key: dataset["sha256"] for key, dataset in datasets.items()},
         "rules": [
-            {"rule": rule, "jobs": len(times), "seconds": sum(times)}
+            {
+                "rule": rule,
+                "jobs": len(times),
+                "seconds": sum(times),
+                "devices": sorted(devices[rule]),
+            }
             for rule, times in sorted(seconds.items(), key=lambda item: -sum(item[1]))
         ],
     }

@@ -1,13 +1,17 @@
 """How well each model fills gaps: its scores on the same problems, and the default's answers."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
+from functools import partial
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from noisefit.checkpoints import NO_CHECKPOINT, Checkpoint
 from noisefit.errors import InputError
+from noisefit.evaluation.failures import Failure, attempt_each, require_finite
 from noisefit.evaluation.held_out import check_filling, describe_checks
 from noisefit.evaluation.scores import covered_share, mean_interval, mean_scores, paired_ratio
 from noisefit.seeds import derive_seed
@@ -18,6 +22,7 @@ from noisefit.surrogates.fill import DEFAULT_MODEL, fill_gaps
 POOLED = "pooled"
 _PROBLEM = ["protocol", "kind", "repeat"]
 _SCORES = ["crps", "mse", "cover80", "cover95", "split80", "split95", "sums80", "sums95"]
+_COLUMNS = [*_PROBLEM, *_SCORES, "failure"]
 
 
 class OwnFilling(NamedTuple):
@@ -26,23 +31,40 @@ class OwnFilling(NamedTuple):
 
 
 def score_model(
-    model: Surrogate, problems: Iterable[Problem], paths: int, seed: int
+    model: Surrogate,
+    problems: Iterable[Problem],
+    paths: int,
+    seed: int,
+    checkpoint: Checkpoint = NO_CHECKPOINT,
 ) -> pd.DataFrame:
-    """One row for each problem, or none if the model does not fit series."""
-    suited = [problem for problem in problems if model.suits(problem.truth)]
-    rngs = [np.random.default_rng(derive_seed(seed, *problem[:3])) for problem in suited]
-    fits = model.fit_many([problem.truth.only(problem.seen) for problem in suited], rngs)
-    rows = [
-        dict(zip(_PROBLEM, problem[:3], strict=True)) | _scores(fit, problem, paths, rng)
-        for problem, fit, rng in zip(suited, fits, rngs, strict=True)
+    """One row for each problem, with its scores or `failure`. None if the model fits no series."""
+
+    def score_batch(batch: Sequence[Problem]) -> list[dict[str, float]]:
+        rngs = [np.random.default_rng(derive_seed(seed, *problem[:3])) for problem in batch]
+        fits = model.fit_many([problem.truth.only(problem.seen) for problem in batch], rngs)
+        return [_scores(*case, paths) for case in zip(fits, batch, rngs, strict=True)]
+
+    def table_of(batch: list[Problem]) -> pd.DataFrame:
+        rows = [
+            dict(zip(_PROBLEM, problem[:3], strict=True))
+            | ({"failure": found.cause} if isinstance(found, Failure) else found)
+            for problem, found in zip(batch, attempt_each(score_batch, batch), strict=True)
+        ]
+        return pd.DataFrame(rows, columns=_COLUMNS).astype({"failure": "str"})
+
+    suited = (problem for problem in problems if model.suits(problem.truth))
+    tables = [
+        checkpoint.part(*key).table(partial(table_of, list(batch)))
+        for key, batch in groupby(suited, key=lambda problem: problem[:2])
     ]
-    return pd.DataFrame(rows, columns=[*_PROBLEM, *_SCORES])
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=_COLUMNS)
 
 
 def summarise(scores: pd.DataFrame) -> pd.DataFrame:
     """Mean scores by group, protocol, kind and model, and the default's CRPS over each model's.
 
-    The pool leaves out the seasonal kind, which no model but the default is built for.
+    The pool leaves out the seasonal kind, which no model but the default is built for. A model
+    that `failed` on any trajectory of a cell has no means there.
     """
     pooled = scores[scores["kind"] != "seasonal"]
     pooled = pooled.assign(repeat=pooled["kind"] + pooled["repeat"].astype(str), kind=POOLED)
@@ -53,7 +75,7 @@ def summarise(scores: pd.DataFrame) -> pd.DataFrame:
         for row in _cell_rows(cell.set_index("repeat"))
     ]
     ranged = [f"{s}{end}" for s in [*_SCORES, "ratio"] for end in ("", "_low", "_high")]
-    return pd.DataFrame(rows, columns=[*keys, "model", "trajectories", *ranged])
+    return pd.DataFrame(rows, columns=[*keys, "model", "trajectories", "failed", *ranged])
 
 
 def examples(problems: Iterable[Problem], seed: int) -> pd.DataFrame:
@@ -87,10 +109,11 @@ def fill_own_series(series: pd.Series, spacing: str, keep_outliers: bool, seed: 
     return OwnFilling(filled.table.rename_axis("time").reset_index(), summary)
 
 
-def _scores(fit: Fit, problem: Problem, paths: int, rng: np.random.Generator) -> dict[str, float]:
+def _scores(fit: Fit, problem: Problem, rng: np.random.Generator, paths: int) -> dict[str, float]:
     hidden = np.flatnonzero(~problem.seen)
     samples, truth = fit.sample(paths, rng)[:, hidden, 0], problem.truth.values[hidden, 0]
     scores = mean_scores(samples, truth, scale=problem.truth.values.std())
+    require_finite(scores)
     if not fit.model.gives_spread:
         return {name: scores[name] for name in ("crps", "mse")}
     starts = np.flatnonzero(np.diff(hidden, prepend=-2) > 1)
@@ -107,7 +130,7 @@ def _cell_rows(cell: pd.DataFrame) -> Iterator[dict[str, Any]]:
         measured = {score: mean_interval(own[score]) for score in _SCORES}
         if len(default):
             measured["ratio"] = paired_ratio(default[own.index], own["crps"])
-        row = {"model": model, "trajectories": len(own)}
+        row = {"model": model, "trajectories": len(own), "failed": own["failure"].count()}
         for name, (value, low, high) in measured.items():
             row |= {name: value, f"{name}_low": low, f"{name}_high": high}
         yield row

@@ -8,6 +8,7 @@ properties:
     uniqueItems: true
     items: { enum: [mclmc-post, mclmc-centred, nuts-centred, mclmc, adjusted-mclmc, nuts] }
   sampled_repeats: { type: integer, minimum: 1 }
+  series_in_a_job: { type: integer, minimum: 1 }
   chains:
     type: object
     additionalProperties: false

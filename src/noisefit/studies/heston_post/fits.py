@@ -25,11 +25,14 @@ class Fit(NamedTuple):
     posterior: Posterior
 
 
-def each_series(series: pd.DataFrame) -> list[tuple[int, Floats, Floats]]:
-    """Each repeat's number, returns and true variance."""
+def each_series(
+    series: pd.DataFrame, repeats: list[int] | None = None
+) -> list[tuple[int, Floats, Floats]]:
+    """The number, returns and true variance of these repeats, or of all."""
     return [
         (repeat, np.diff(rows["log_price"]), rows["variance"].to_numpy())
         for repeat, rows in series.groupby("repeat")
+        if repeats is None or repeat in repeats
     ]
 
 
@@ -41,7 +44,12 @@ def tabulate(fits: Iterable[Fit]) -> dict[str, pd.DataFrame]:
         if fit.repeat == 0:
             draws.append(_draws(fit))
             paths.append(_path(fit))
-    return {"scores": pd.DataFrame(scores), "draws": pd.concat(draws), "paths": pd.concat(paths)}
+    empty = [pd.DataFrame()]
+    return {
+        "scores": pd.DataFrame(scores),
+        "draws": pd.concat(draws or empty),
+        "paths": pd.concat(paths or empty),
+    }
 
 
 def _score(fit: Fit) -> dict[str, Any]:

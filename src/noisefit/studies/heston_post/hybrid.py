@@ -29,9 +29,9 @@ _BINS = 40
 
 
 def fit_series(
-    series: pd.DataFrame, flows: Flows, draws: int, particles: int, seed: int
+    series: pd.DataFrame, flows: Flows, repeats: list[int], draws: int, particles: int, seed: int
 ) -> Iterator[Fit]:
-    for repeat, returns, truth in each_series(series):
+    for repeat, returns, truth in each_series(series, repeats):
         rng = np.random.default_rng(derive_seed(seed, repeat))
         factor = _EXAMPLE_FACTOR if repeat == 0 else 1
         for method, kernel in zip(("grid", "grid-killed"), KERNELS, strict=True):

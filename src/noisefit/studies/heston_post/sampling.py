@@ -22,10 +22,10 @@ SAMPLERS: dict[str, tuple[str, dict[str, Any]]] = {
 
 
 def sample_series(
-    sampler: str, series: pd.DataFrame, repeats: int, seed: int, **sizes: Any
+    sampler: str, series: pd.DataFrame, repeats: list[int], seed: int, **sizes: Any
 ) -> Iterator[Fit]:
     method, options = SAMPLERS[sampler]
-    for repeat, returns, truth in each_series(series)[:repeats]:
+    for repeat, returns, truth in each_series(series, repeats):
         posterior = sample_posterior(
             method, returns, DAY, EQUITY_INDEX, seed=derive_seed(seed, repeat), **options, **sizes
         )
