@@ -19,6 +19,7 @@ COMPUTING_RULES = list(workflow.rules)
 
 include: "workflow/rules/figures.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/results.smk"
 include: "workflow/rules/placement.smk"
 
 

@@ -31,6 +31,7 @@ studies:
   - image_completion
   - optimisation
   - gap_filling
+  - leaderboard
 
 # A study's sizes stand under its name.
 # estimators:

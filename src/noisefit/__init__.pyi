@@ -8,6 +8,12 @@ from .fractional.simulate import fgn as fgn
 from .fractional.simulate import mbm as mbm
 from .heston.fit import fit_heston as fit_heston
 from .heston.npe.training import train_flow as train_flow
+from .heston.price_paths import price_paths as price_paths
+from .neural_sde.fit import NeuralSDEFit as NeuralSDEFit
+from .neural_sde.fit import fit_neural_sde as fit_neural_sde
+from .neural_sde.hurst_functions import NeuralHurst as NeuralHurst
+from .neural_sde.solve import fractional_sdeint as fractional_sdeint
+from .neural_sde.sparse_gp_sde import SparseGPSDE as SparseGPSDE
 from .pipeline.flows import load_flow as load_flow
 from .pipeline.flows import save_flow as save_flow
 from .surrogates.base import Surrogate as Surrogate

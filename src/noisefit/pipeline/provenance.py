@@ -4,10 +4,22 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from noisefit.data.stored import load_json
 from noisefit.pipeline.config import Config
 from noisefit.pipeline.datasets import Dataset, is_users_own, local_path, source_of
+from noisefit.pipeline.job import Job
 from noisefit.pipeline.records import records_behind
+from noisefit.reporting.document import Run
+
+
+def finished_run(job: Job) -> Run:
+    """What a job that writes up the run has to go on."""
+    folder, config = Path(job.input.claims).parent, yaml.safe_load(job.settings["config"])
+    datasets, inputs = describe_datasets(folder, config), list(job.input)
+    record = provenance(folder, inputs, datasets)
+    return Run(folder, inputs, config, datasets, job.settings["captions"], record)
 
 
 def describe_datasets(folder: Path, config: Config) -> dict[str, Dataset]:

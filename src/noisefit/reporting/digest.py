@@ -12,6 +12,7 @@ from docutils.core import publish_doctree
 from noisefit.reporting.document import DOCUTILS_SETTINGS, Document, Run
 from noisefit.reporting.markup import listed
 
+_KEPT_WHOLE = {"findings", "what to use when"}
 _ACTIVE = re.compile(r"([\\`*_\[\]<>|&$~#])")
 
 
@@ -55,7 +56,7 @@ def _opening(run: Run, changes: dict[str, Any], left_out: list[str]) -> Iterator
 
 
 def _results_in(section: nodes.section) -> Iterator[str]:
-    """Lists hold findings and failures. Of the rest, only tables and the ledger's count are kept."""
+    """Lists hold findings and failures. Of the prose, only the ledger's count is kept."""
     if "provenance" in section["names"]:
         return
     if "claims" in section["names"]:
@@ -65,7 +66,7 @@ def _results_in(section: nodes.section) -> Iterator[str]:
             yield from _table(node)
         elif isinstance(node, nodes.bullet_list):
             items = [f"- {_inline(item)}" for item in node.children]
-            if "findings" in section["names"] or any("**Failed" in item for item in items):
+            if _KEPT_WHOLE & set(section["names"]) or any("**Failed" in item for item in items):
                 yield "\n".join(items)
 
 

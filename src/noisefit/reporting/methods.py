@@ -35,7 +35,7 @@ LOOKS = {
     "dfa": Look("DFA", ORANGE, "P"),
     "rs": Look("R/S", GREY, "X"),
     "spline": Look("Likelihood (default)", BLUE, "o"),
-    "spline-varying": Look("Likelihood, varying scale", GREEN, "s"),
+    "spline-varying": Look("Likelihood, varying scale", PURPLE, "s"),
     "ratio-pooled": Look("Ratio, pooled moments", ORANGE, "d"),
     # Objectives of the latent SDE, and its kinds of noise
     "variational": Look("Variational (default)", BLUE, "s"),
@@ -61,11 +61,11 @@ LOOKS = {
     "npe-post": Look("Hybrid, basic, tempered", VERMILION, "P"),
     "npe": Look("Hybrid, rich, untempered", GREEN, "X"),
     # Forecasters of returns
-    "heston": Look("Plain Heston", VERMILION, "D"),
+    "heston": Look("Plain Heston", VERMILION, "h"),
     "skew-t": Look("Skew-t Heston", SKY, "s"),
     "jumps": Look("Heston with jumps", SKY, "^"),
     "elastic": Look("Elastic Heston", SKY, "v"),
-    "elastic-skew-t": Look("Elastic skew-t Heston", BLUE, "o"),
+    "elastic-skew-t": Look("Elastic skew-t Heston", BLUE, "p"),
     "elastic-jumps": Look("Elastic Heston with jumps", SKY, "x"),
     "garch-t": Look("GARCH-t", GREY, "X"),
     "gjr-t": Look("GJR-t", ORANGE, "P"),
