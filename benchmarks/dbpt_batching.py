@@ -15,7 +15,7 @@ REPEATS, FITTED_ALONE = 20, 4
 
 def main() -> None:
     model = DBPT()
-    batch = [trial.data for trial in synthetic_trials(SMOOTH, REPEATS, seed=0)]
+    batch = [trial.data for trial in synthetic_trials(SMOOTH, range(REPEATS), seed=0)]
     DBPT(steps=2).fit(batch[0], seed=0)  # PyTorch's first call is slow
     started = time.process_time()
     together = model.fit_many(batch, range(REPEATS))

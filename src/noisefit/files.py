@@ -1,6 +1,7 @@
 """Writing files so that a reader sees the whole file or none of it."""
 
 import hashlib
+import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,12 +10,21 @@ from pathlib import Path
 
 @contextmanager
 def written_whole(path: str | Path) -> Iterator[Path]:
-    """Yield a scratch path with the same suffix, which becomes `path` if the block succeeds."""
+    """Yield a scratch path with the same suffix, which becomes `path` if the block succeeds.
+
+    What a killed writer of the same path left behind is removed.
+    """
     target = Path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = target.with_name(f".partial-{uuid.uuid4().hex}{target.suffix}")
+    prefix = f".partial-{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:16]}-"
+    for stale in target.parent.glob(f"{prefix}*"):
+        stale.unlink(missing_ok=True)
+    scratch = target.with_name(f"{prefix}{uuid.uuid4().hex[:16]}{target.suffix}")
     try:
         yield scratch
+        # Otherwise a machine that loses power could keep the new name without the content.
+        with scratch.open("r+b") as file:
+            os.fsync(file.fileno())
         scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)

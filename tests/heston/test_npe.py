@@ -4,12 +4,15 @@ import jax
 import numpy as np
 import pytest
 import safetensors.numpy
+from interruptions import StoppedError, Stopping
 from scipy import stats
 
 from noisefit import InputError, fit_heston, load_flow, save_flow, train_flow
 from noisefit.cli.main import main
+from noisefit.errors import DivergedError
 from noisefit.heston.grid_posterior import grid_posterior
 from noisefit.heston.model import DAY, POST_TRUTH, from_z, simulate
+from noisefit.heston.npe import training
 from noisefit.heston.npe.auxiliary import SETTINGS, scores
 from noisefit.heston.npe.flow import standardised
 from noisefit.heston.npe.inference import npe_posterior
@@ -153,3 +156,23 @@ def test_other_files_are_refused(flow, tmp_path):
         (tmp_path / "flow").write_bytes(content)
         with pytest.raises(InputError, match=words):
             load_flow(tmp_path / "flow")
+
+
+def small_flow(**options):
+    return train_flow(EQUITY_INDEX, STEPS, DAY, simulations=200, updates=12, seed=0, **options)
+
+
+@pytest.mark.parametrize("at", [1, 3], ids=["after the simulations", "within the training"])
+def test_training_resumes_to_the_same_file(monkeypatch, at):
+    monkeypatch.setattr(training, "_CHECK_EVERY", 3)
+    checkpoint = Stopping(at)
+    with pytest.raises(StoppedError):
+        small_flow(checkpoint=checkpoint)
+    assert small_flow(checkpoint=checkpoint).to_bytes() == small_flow().to_bytes()
+    assert len(checkpoint.saves) == 1 + 4  # nothing was done twice
+
+
+def test_training_stops_at_a_nan(monkeypatch):
+    monkeypatch.setattr(training, "_PEAK_RATE", 1e30)
+    with pytest.raises(DivergedError, match="by update 12 the loss is not finite"):
+        small_flow()

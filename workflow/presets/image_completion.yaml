@@ -7,7 +7,9 @@ quick:
   steps_on_nines: 3000
   not_swept: [warped_gp, dkl, cnp, dbpt_pointwise, dbpt_calibrated]
   leave_out: []
-  share_a_job: [kernel_average, gp, warped_gp, markov, linear, biharmonic]
+  batch: 10
+  share_a_job: [kernel_average, gp, warped_gp, markov, linear, biharmonic, fractional_sde, dkl, sde_matching, cnp]
+  split: {}
 
 smoke:
   grey: { images: 2, sweep: [400] }
@@ -24,3 +26,6 @@ paper:
   paths: 1000
   steps_on_nines: 20000
   not_swept: []
+  leave_out: [sde_matching] # it fits only series, and its job would hold a GPU for nothing
+  share_a_job: [kernel_average, fractional_sde, linear, biharmonic, markov]
+  split: { gp: 2, warped_gp: 2, dkl: 3, cnp: 3, dbpt_pointwise: 5, dbpt: 5, dbpt_calibrated: 14 }

@@ -3,8 +3,10 @@ quick:
   repeats: 10
   paths: 1000
   leave_out: []
-  # These cost less than starting a job. Every other model gets its own.
-  share_a_job: [kernel_average, gp, warped_gp, markov, linear, biharmonic]
+  batch: 10 # repeats that are fitted together
+  # These cost little more than starting a job. Every other model gets its own.
+  share_a_job: [kernel_average, gp, warped_gp, markov, linear, biharmonic, fractional_sde, dkl, sde_matching, cnp, cnp_early]
+  split: {} # for a model, the number of jobs that share its work
 
 smoke:
   points: 60
@@ -14,3 +16,5 @@ smoke:
 
 paper:
   paths: 10000
+  share_a_job: [gp, warped_gp, markov, linear, biharmonic]
+  split: { dbpt_calibrated: 2 }

@@ -34,11 +34,13 @@ rule complete_images:
         ENVIRONMENT
     threads: 1
     resources:
-        **plan.needs(mem_mb=4000, runtime=240, gpu=IMAGE_JOBS.trains),
+        **plan.needs(mem_mb=4000, runtime=60, gpu=IMAGE_JOBS.trains),
     params:
         job=plan.job(
             "complete_images",
             models=IMAGE_JOBS.models_of,
+            share=IMAGE_JOBS.share_of,
+            batch=COMPLETION["batch"],
             datasets=IMAGE_JOBS.datasets_of,
             sizes={tone: COMPLETION[tone] for tone in ("grey", "colour")},
             not_swept=lambda wildcards: [
@@ -68,7 +70,7 @@ rule complete_sevens:
         ENVIRONMENT
     threads: 1
     resources:
-        **plan.needs(mem_mb=2000, runtime=60, gpu=True),
+        **plan.needs(mem_mb=2000, runtime=15, gpu=True),
     params:
         job=plan.job("complete_sevens", seeded=True, steps=COMPLETION["steps_on_nines"]),
     script:

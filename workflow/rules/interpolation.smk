@@ -42,11 +42,13 @@ rule interpolate_series:
         ENVIRONMENT
     threads: 1
     resources:
-        **plan.needs(mem_mb=4000, runtime=240, gpu=SERIES_JOBS.trains),
+        **plan.needs(mem_mb=4000, runtime=30, gpu=SERIES_JOBS.trains),
     params:
         job=plan.job(
             "interpolate_series",
             models=SERIES_JOBS.models_of,
+            share=SERIES_JOBS.share_of,
+            batch=INTERPOLATION["batch"],
             datasets=SERIES_JOBS.datasets_of,
             by_rows=evenly_spaced,
             synthetic=lambda wildcards: wildcards.dataset == SHARED,
@@ -71,11 +73,12 @@ rule vary_dbpt:
         ENVIRONMENT
     threads: 1
     resources:
-        **plan.needs(mem_mb=2000, runtime=60, gpu=True),
+        **plan.needs(mem_mb=2000, runtime=15, gpu=True),
     params:
         job=plan.job(
             "vary_dbpt",
-            settings=lambda wildcards: plan.models["dbpt"]["settings"],
+            model=lambda wildcards: plan.model("dbpt"),
+            batch=INTERPOLATION["batch"],
             repeats=INTERPOLATION["repeats"],
             paths=INTERPOLATION["paths"],
             seed=config["seed"],
@@ -135,4 +138,5 @@ plan.add_figure(
     names=SERIES_JOBS.names,
 )
 if DBPT_IS_RUN:
+    plan.report_inputs.append(rules.vary_dbpt.output.scores)
     plan.add_figure("dbpt_variants", "interpolation", {"bands": plan.table("dbpt_variant_bands")})

@@ -15,11 +15,13 @@ rule optimise:
         ENVIRONMENT
     threads: 1
     resources:
-        **plan.needs(mem_mb=2000, runtime=240, gpu=SEARCH_JOBS.trains),
+        **plan.needs(mem_mb=2000, runtime=60, gpu=SEARCH_JOBS.trains),
     params:
         job=plan.job(
             "optimise",
             models=SEARCH_JOBS.models_of,
+            share=SEARCH_JOBS.share_of,
+            batch=OPTIMISATION["batch"],
             random_search=lambda wildcards: wildcards.model == SHARED,
             evaluations=OPTIMISATION["evaluations"],
             repeats=OPTIMISATION["repeats"],
@@ -53,7 +55,7 @@ rule evaluate_optimisation:
         "../scripts/evaluate_optimisation.py"
 
 
-plan.report_inputs.append(rules.evaluate_optimisation.output.summary)
+plan.report_inputs += [plan.table("optimisation"), plan.table("optimisation_runs")]
 plan.add_figure(
     "convergence",
     "optimisation",

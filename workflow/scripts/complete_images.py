@@ -8,4 +8,4 @@ with running() as job:
     sets = dict(
         zip(job.settings.pop("datasets"), map(load_images, job.load("images")), strict=True)
     )
-    job.save(**complete_images(models, sets, **job.settings)._asdict())
+    job.save(**complete_images(models, sets, checkpoint=job.checkpoint, **job.settings)._asdict())

@@ -3,4 +3,6 @@ from noisefit.pipeline.job import running
 from noisefit.studies.cnp_on_nines import complete_sevens
 
 with running() as job:
-    job.save(**complete_sevens(load_images(job.input.digits), **job.settings)._asdict())
+    digits = load_images(job.input.digits)
+    found = complete_sevens(digits, device=job.device, checkpoint=job.checkpoint, **job.settings)
+    job.save(**found._asdict())

@@ -5,11 +5,12 @@ from noisefit.studies.interpolation_claims import (
     VARIANT_SCORES,
     interpolation_evidence,
 )
-from noisefit.studies.trials import joined, summarise
+from noisefit.studies.trials import joined, mean_timing, summarise
 
 with running() as job:
     models = job.settings.pop("models")
-    scores, timing = (joined(job.load(name), models) for name in ("scores", "timing"))
+    scores = joined(job.load("scores"), models)
+    timing = mean_timing(joined(job.load("timing"), models))
     variants = next(iter(job.load("variants")), NO_VARIANTS)
     prices = job.settings.pop("prices")
     job.save(

@@ -3,4 +3,5 @@ from noisefit.studies.optimisation import optimise
 from noisefit.studies.trials import made_models
 
 with running() as job:
-    job.save(runs=optimise(made_models(job.settings.pop("models"), job.device), **job.settings))
+    models = made_models(job.settings.pop("models"), job.device)
+    job.save(runs=optimise(models, checkpoint=job.checkpoint, **job.settings))

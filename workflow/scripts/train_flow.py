@@ -8,6 +8,6 @@ from noisefit.pipeline.job import running
 
 with running() as job:
     print("Training on", jax.devices()[0].device_kind)
-    flow = train_flow(EQUITY_INDEX, dt=DAY, summaries=job.wildcards.summaries, **job.settings)
-    print("Update, training loss, validation loss", *flow.losses, sep="\n")
+    settings = job.settings | {"summaries": job.wildcards.summaries, "checkpoint": job.checkpoint}
+    flow = train_flow(EQUITY_INDEX, dt=DAY, **settings)
     save_flow(flow, job.output.flow)

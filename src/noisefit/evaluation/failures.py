@@ -42,14 +42,18 @@ def attempt(compute: Callable[[], Result]) -> Result | Failure:
         if isinstance(error, RuntimeError | AssertionError) and _MACHINE_TROUBLE.search(str(error)):
             raise
         _LOG.info("This attempt failed, and the work goes on.", exc_info=True)
-        cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        return Failure(textwrap.shorten(cause, _LONGEST_CAUSE, placeholder=" ...").rstrip(":"))
+        if isinstance(error, InputError):
+            return Failure(str(error))
+        cause = f"{type(error).__name__}: {error}".removesuffix(": ")
+        return Failure(textwrap.shorten(cause, _LONGEST_CAUSE, placeholder=" ..."))
 
 
 def attempt_each(
     compute: Callable[[Sequence[Item]], Sequence[Result]], items: Sequence[Item]
 ) -> list[Result | Failure]:
     """All items as one batch or, if that fails, each alone, so that one takes no other with it."""
+    if not items:
+        return []
     together = attempt(partial(compute, items))
     if not isinstance(together, Failure):
         return list(together)

@@ -1,6 +1,7 @@
 """Bayesian optimisation over a finite set of candidates, by expected improvement."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from scipy import special, stats
@@ -8,8 +9,9 @@ from scipy import special, stats
 from noisefit.arrays import Floats, Integers
 from noisefit.checks import whole_number
 from noisefit.errors import InputError
+from noisefit.evaluation.failures import Failure, attempt, attempt_each, require_finite
 from noisefit.seeds import derive_seed
-from noisefit.surrogates.base import Surrogate
+from noisefit.surrogates.base import Fit, Surrogate
 from noisefit.surrogates.observations import Observations
 
 FIRST_POINTS = 3
@@ -36,28 +38,42 @@ def minimise(
     seeds: Sequence[int],
     evaluations: int,
     paths: int = 1000,
-) -> list[Integers]:
+) -> list[Integers | Failure]:
     """For each objective and its seed, the candidates that a run evaluates, in order.
 
     An objective holds the value of every candidate, of which its run sees those it has evaluated.
     The first three are random and depend on the seed alone; with no `model`, all are. No candidate
-    is evaluated twice. Runs advance together so that a model can fit them as one batch.
+    is evaluated twice. Runs advance together so that a model can fit them as one batch. One
+    on which the model fails ends there, and the others go on.
     """
     sizes = [objective.seen.size for objective in objectives]
     if whole_number("evaluations", evaluations) > min(sizes):
         raise InputError(f"`evaluations` cannot exceed the {min(sizes)} candidates.")
     orders = [np.random.default_rng(k).permutation(n) for k, n in zip(seeds, sizes, strict=True)]
-    if model is not None:
-        for step in range(FIRST_POINTS, evaluations):
-            known = [
-                objective.only(np.argsort(order).reshape(objective.shape) < step)
-                for objective, order in zip(objectives, orders, strict=True)
-            ]
-            fits = model.fit_many(known, [derive_seed(seed, "fit", step) for seed in seeds])
-            for fit, order, seed in zip(fits, orders, seeds, strict=True):
-                mean, sd, _ = fit.marginals([0.5], paths, derive_seed(seed, "draw", step))
-                gains = log_expected_improvement(mean, sd, fit.data.seen_values.min()).ravel()
-                # The untried candidates are in random order, so ties fall at random.
-                best = step + int(np.argmax(gains[order[step:]]))
-                order[[step, best]] = order[[best, step]]
-    return [order[:evaluations] for order in orders]
+    if model is None:
+        return [order[:evaluations] for order in orders]
+
+    def fitted(step: int, runs: Sequence[int]) -> list[Fit]:
+        seen = [np.argsort(orders[k]).reshape(objectives[k].shape) < step for k in runs]
+        known = [objectives[k].only(mask) for k, mask in zip(runs, seen, strict=True)]
+        return model.fit_many(known, [derive_seed(seeds[k], "fit", step) for k in runs])
+
+    failures: dict[int, Failure] = {}
+    for step in range(FIRST_POINTS, evaluations):
+        going = [run for run in range(len(orders)) if run not in failures]
+        for run, fit in zip(going, attempt_each(partial(fitted, step), going), strict=True):
+            seed, order = derive_seed(seeds[run], "draw", step), orders[run]
+            gains = fit if isinstance(fit, Failure) else attempt(partial(_gains, fit, paths, seed))
+            if isinstance(gains, Failure):
+                failures[run] = Failure(f"At evaluation {step + 1}: {gains.cause}")
+                continue
+            # The untried candidates are in random order, so ties fall at random.
+            best = step + int(np.argmax(gains[order[step:]]))
+            order[[step, best]] = order[[best, step]]
+    return [failures.get(run, order[:evaluations]) for run, order in enumerate(orders)]
+
+
+def _gains(fit: Fit, paths: int, seed: int) -> Floats:
+    mean, sd, _ = fit.marginals([0.5], paths, seed)
+    require_finite({"mean": mean, "standard deviation": sd})
+    return log_expected_improvement(mean, sd, fit.data.seen_values.min()).ravel()

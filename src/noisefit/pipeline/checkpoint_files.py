@@ -5,7 +5,6 @@ import io
 import os
 import shutil
 import time
-import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -16,9 +15,12 @@ from noisefit.checkpoints import Arrays, Checkpoint
 from noisefit.files import sha256, written_whole
 
 _SECONDS_BETWEEN_SAVES = float(os.environ.get("NOISEFIT_CHECKPOINT_SECONDS", "30"))
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 class CheckpointFiles(Checkpoint):
+    """Each is an NPZ file followed by its SHA-256. The archive's own checks miss some damage."""
+
     def __init__(self, stem: Path) -> None:
         self._stem, self._saved_at = stem, time.monotonic()
 
@@ -29,30 +31,33 @@ class CheckpointFiles(Checkpoint):
         path = self._stem.with_suffix(".npz")
         if not path.exists():
             return None
-        try:
-            with path.open("rb") as file, np.load(file) as stored:
-                state = dict(stored)  # reading checks each array's CRC
-        except (zipfile.BadZipFile, OSError, ValueError, EOFError) as error:
-            print(f"The checkpoint {path} is damaged ({error}), so its work starts afresh.")
+        content = path.read_bytes()
+        archive, checksum = content[:-_CHECKSUM_BYTES], content[-_CHECKSUM_BYTES:]
+        if hashlib.sha256(archive).digest() != checksum:
+            print(f"The checkpoint {path} is damaged, so its work starts afresh.")
             return None
         print(f"Resuming from the checkpoint {path}.")
-        return state
+        with np.load(io.BytesIO(archive)) as stored:
+            return dict(stored)
 
     def is_due(self) -> bool:
         return time.monotonic() - self._saved_at >= _SECONDS_BETWEEN_SAVES
 
     def save(self, state: Arrays) -> None:
-        with written_whole(self._stem.with_suffix(".npz")) as scratch:
-            np.savez(scratch, allow_pickle=False, **state)
+        archive = io.BytesIO()
+        np.savez(archive, allow_pickle=False, **state)
+        content = archive.getbuffer()
+        with written_whole(self._stem.with_suffix(".npz")) as scratch, scratch.open("wb") as file:
+            file.writelines([content, hashlib.sha256(content).digest()])
         self._saved_at = time.monotonic()
 
     def table(self, compute: Callable[[], pd.DataFrame]) -> pd.DataFrame:
         finished = self.part("finished")
-        if (state := finished.load()) is not None:
-            return pd.read_parquet(io.BytesIO(state["parquet"].tobytes()))
-        table = compute()
-        finished.save({"parquet": np.frombuffer(table.to_parquet(), np.uint8)})
-        return table
+        if (state := finished.load()) is None:
+            state = {"parquet": np.frombuffer(compute().to_parquet(), np.uint8)}
+            finished.save(state)
+        # Read back even when new, so that the types of its columns are those of a resumed job.
+        return pd.read_parquet(io.BytesIO(state["parquet"].tobytes()))
 
 
 def checkpoint_of(folder: Path, params: str, inputs: list[str]) -> CheckpointFiles:
@@ -60,7 +65,7 @@ def checkpoint_of(folder: Path, params: str, inputs: list[str]) -> CheckpointFil
     identity = _digest(params, *map(sha256, inputs))
     for earlier in folder.glob("*"):
         if earlier.name != identity:
-            shutil.rmtree(earlier)
+            shutil.rmtree(earlier, ignore_errors=True)
     return CheckpointFiles(folder / identity / "job")
 
 

@@ -1,5 +1,6 @@
 """The frame around a rule's script: its settings, files, log and record."""
 
+import gc
 import json
 import logging
 import shutil
@@ -7,7 +8,7 @@ import sys
 import time
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,10 @@ from noisefit.files import written_whole
 from noisefit.pipeline.checkpoint_files import checkpoint_of
 from noisefit.pipeline.processors import confine
 from noisefit.pipeline.records import write_record
+
+# Importing PyTorch or matplotlib makes a million objects that stay. At the default threshold,
+# searching them for cycles takes a third of the import's time.
+gc.set_threshold(20_000)
 
 
 class Job:
@@ -86,17 +91,33 @@ def running() -> Iterator[Job]:
     snakemake = sys.modules["__main__"].snakemake
     job = Job(snakemake)
     log_path, started = Path(snakemake.log[0]), time.perf_counter()
-    with log_path.open("w", buffering=1, encoding="utf-8") as log:
-        logging.getLogger("noisefit").addHandler(logging.StreamHandler(log))
-        logging.getLogger("noisefit").setLevel(logging.INFO)
+    name = " ".join([snakemake.rule, *snakemake.wildcards])
+    try:
+        with _output_to(log_path):
+            confine(job.device, job.threads)
+            yield job
+            write_record(snakemake, time.perf_counter() - started)
+    except KeyboardInterrupt:
+        raise SystemExit(f"\n{name} was interrupted. The same command resumes it.\n") from None
+    except Exception as error:
+        cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        message = f"{name} failed: {cause}\n"
+        # The disk may be full.
+        with suppress(OSError), log_path.open("a", encoding="utf-8") as log:
+            log.write(traceback.format_exc() + message)
+        raise SystemExit(f"\n{message}Its log is {log_path}\n") from None
+    shutil.rmtree(job.checkpoint_folder, ignore_errors=True)
+    gc.freeze()  # so that the exit does not search for cycles once more
+
+
+@contextmanager
+def _output_to(path: Path) -> Iterator[None]:
+    with path.open("w", buffering=1, encoding="utf-8") as log:
+        logger, handler = logging.getLogger("noisefit"), logging.StreamHandler(log)
+        logger.addHandler(handler)
+        logger.setLevel(logging.INFO)
         try:
             with redirect_stdout(log), redirect_stderr(log):
-                confine(job.device, job.threads)
-                yield job
-        except Exception as error:
-            traceback.print_exc(file=log)
-            cause = error if isinstance(error, InputError) else repr(error)
-            name = " ".join([snakemake.rule, *snakemake.wildcards])
-            raise SystemExit(f"\n{name} failed: {cause}\nIts log is {log_path}\n") from None
-    write_record(snakemake, time.perf_counter() - started)
-    shutil.rmtree(job.checkpoint_folder, ignore_errors=True)
+                yield
+        finally:
+            logger.removeHandler(handler)

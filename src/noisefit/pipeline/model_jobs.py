@@ -14,7 +14,8 @@ class ModelJobs:
 
     The preset's data form one group, and each of the user's data sets another, so that adding a
     model or a data set reruns no other. Starting a job costs seconds, so the models in the study's
-    setting `share_a_job` run together. No result depends on this division.
+    setting `share_a_job` run together. A model in its setting `split` gets that many jobs, which
+    share the data sets and repeats. No result depends on this division.
     """
 
     def __init__(self, plan: Plan, study: str, datasets: list[str]) -> None:
@@ -27,9 +28,20 @@ class ModelJobs:
         self.preset = [key for key in datasets if key not in self.own]
         self.model_groups: dict[str, list[str]] = {SHARED: []}
         sharing = self.models if settings["share_a_job"] == "all" else settings["share_a_job"]
+        self._shares: dict[str, tuple[int, int]] = {}
         for model in self.models:
-            group = SHARED if model in sharing else model
-            self.model_groups.setdefault(group, []).append(model)
+            jobs = settings.get("split", {}).get(model, 1)
+            if jobs == 1:
+                self.model_groups.setdefault(SHARED if model in sharing else model, []).append(
+                    model
+                )
+                continue
+            for job in range(1, jobs + 1):
+                group = f"_{job}of{jobs}_{model}"
+                self.model_groups[group], self._shares[group] = [model], (job, jobs)
+
+    def share_of(self, wildcards: Any) -> tuple[int, int]:
+        return self._shares.get(wildcards.model, (1, 1))
 
     def models_of(self, wildcards: Any) -> dict[str, Model]:
         return {key: self._plan.model(key) for key in self.model_groups[wildcards.model]}

@@ -8,6 +8,8 @@ import torch
 from torch import Tensor
 
 from noisefit.arrays import Floats
+from noisefit.checkpoints import NO_CHECKPOINT, Checkpoint
+from noisefit.devices import torch_device
 from noisefit.errors import InputError
 from noisefit.seeds import derive_seed
 from noisefit.studies.image_completion import PICTURES, Images, picture_row
@@ -29,7 +31,13 @@ class Shifted(NamedTuple):
     pictures: pd.DataFrame
 
 
-def complete_sevens(digits: Images, steps: int, seed: int) -> Shifted:
+def complete_sevens(
+    digits: Images,
+    steps: int,
+    seed: int,
+    device: str = "cpu",
+    checkpoint: Checkpoint = NO_CHECKPOINT,
+) -> Shifted:
     """Whether each completed seven lies nearer to the mean nine than to the mean seven."""
     labels, rng = digits.labels, np.random.default_rng(seed)
     if labels is None or min(np.sum(labels == 7), np.sum(labels == 9)) < 2:
@@ -39,7 +47,7 @@ def complete_sevens(digits: Images, steps: int, seed: int) -> Shifted:
     labels = np.where(np.isin(np.arange(len(labels)), tested), -1, labels.astype(int))
     pools = [digits.images[np.isin(labels, taught)] / 255 for taught in TEACHERS.values()]
     points = Observations.image(pools[0][0]).standardised()[0].points.reshape(-1, 2)
-    networks = _learn(pools, points, steps, seed)
+    networks = _learn(pools, points, steps, seed, torch_device(device), checkpoint)
     seven, nine = (digits.images[labels == digit].mean(axis=0) / 255 for digit in (7, 9))
     outcomes, pictures = [], []
     for repeat, truth in enumerate(digits.images[tested] / 255):
@@ -58,9 +66,16 @@ def complete_sevens(digits: Images, steps: int, seed: int) -> Shifted:
     )
 
 
-def _learn(pools: list[Floats], points: Floats, steps: int, seed: int) -> list[Weights]:
+def _learn(
+    pools: list[Floats],
+    points: Floats,
+    steps: int,
+    seed: int,
+    device: torch.device,
+    checkpoint: Checkpoint,
+) -> list[Weights]:
     rngs = [np.random.default_rng(derive_seed(seed, teacher)) for teacher in TEACHERS]
-    places = tensor(points)
+    places = tensor(points, device)
 
     def episodes(pool: Floats, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         pixels = rng.integers(len(points), size=(_IMAGES, _CONTEXT + _TARGETS))
@@ -69,14 +84,18 @@ def _learn(pools: list[Floats], points: Floats, steps: int, seed: int) -> list[W
         return pixels, values, (np.arange(_CONTEXT) < counts) / counts
 
     def losses(weights: Weights) -> Tensor:
-        pixels, values, shares = map(tensor, zip(*map(episodes, pools, rngs), strict=True))
+        parts = zip(*map(episodes, pools, rngs), strict=True)
+        pixels, values, shares = (tensor(part, device) for part in parts)
         context, targets = places[pixels.long()].split([_CONTEXT, _TARGETS], dim=2)
         summaries = conditional.summarise(weights, context, values[:, :, :_CONTEXT], shares)
         mean, spread = conditional.predict(weights, summaries[:, :, 0], targets)
         return conditional.surprise(mean, spread, values[:, :, _CONTEXT:])
 
     starts = [conditional.start(rng, 2, 1) for rng in rngs]
-    return train(starts, losses, steps, lambda k: _RATE * (1 - k / steps), torch.device("cpu"))
+    found = train(
+        starts, losses, steps, lambda k: _RATE * (1 - k / steps), device, checkpoint, rngs
+    )
+    return [{name: weight.cpu() for name, weight in weights.items()} for weights in found]
 
 
 def _complete(weights: Weights, points: Floats, data: Observations) -> Floats:

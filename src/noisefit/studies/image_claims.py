@@ -61,7 +61,9 @@ def _quality(scores: pd.DataFrame) -> dict[str, Measured]:
 def _least_gain(scores: pd.DataFrame) -> Measured:
     """DBPT's smallest gain in PSNR from one number of seen pixels to the next."""
     psnr = [by_repeat(rows, "psnr")["dbpt"] for _, rows in scores.groupby("seen")]
-    return min(map(paired_difference, psnr[1:], psnr), default=exactly(np.nan))
+    gains = list(map(paired_difference, psnr[1:], psnr))
+    # The place of a NaN, if any: no verdict.
+    return gains[np.argmin([gain.value for gain in gains])] if gains else exactly(np.nan)
 
 
 def _nines(sevens: pd.DataFrame | None) -> dict[str, Measured]:

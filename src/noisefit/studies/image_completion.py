@@ -1,6 +1,6 @@
 """Every model on images of which some pixels are seen."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -8,11 +8,22 @@ import pandas as pd
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
 from noisefit.arrays import Floats, Integers
+from noisefit.checkpoints import NO_CHECKPOINT, Checkpoint
 from noisefit.data.shrinking import shrunk
 from noisefit.errors import InputError
-from noisefit.evaluation.scores import average_ranks
+from noisefit.evaluation.failures import Failure, require_finite
 from noisefit.seeds import derive_seed
-from noisefit.studies.trials import SUMMARY, Trial, hidden_scores, paths_of, summarise, timed_fits
+from noisefit.studies.pieces import WHOLE, Share, Tables, batches, work_through
+from noisefit.studies.trials import (
+    SUMMARY,
+    TIMING,
+    Trial,
+    hidden_scores,
+    paths_of,
+    ranks_of,
+    run_trials,
+    summarise,
+)
 from noisefit.surrogates.base import Fit, Surrogate
 from noisefit.surrogates.observations import Observations
 
@@ -49,40 +60,72 @@ def complete_images(
     longest_side: int,
     paths: int,
     seed: int,
+    batch: int = 10,
+    share: Share = WHOLE,
+    checkpoint: Checkpoint = NO_CHECKPOINT,
 ) -> Completed:
     """`sizes` has, for grey and for colour, the number of `images`, `seen` and the `sweep`.
 
-    Rows of the sweep have `swept` true. What is refused gets a row that says why.
+    Rows of the sweep have `swept` true. Images that no model can take get a row with their
+    `refusal`. An image on which a model fails gets a row with its `failure`, and no pixels.
     """
-    models = {key: model for key, model in models.items() if 2 in model.dimensions}
-    scores: list[dict[str, Any]] = []
-    pictures, timing = [], []
+    seeds = {dataset: derive_seed(seed, "image_completion", dataset) for dataset in image_sets}
+    truths, counts = {}, {}
     for dataset, images in image_sets.items():
         tone = "grey" if images.images.shape[3] == 1 else "colour"
-        size, own_seed = sizes[tone], derive_seed(seed, "image_completion", dataset)
-        chosen = images.images[choose_images(images, size["images"], own_seed)]
-        truths = [shrunk(image, longest_side) / 255 for image in chosen]
-        for key, model in models.items():
-            for seen, swept in _counts(truths[0], size, TEXTS_PIXELS[tone], key not in not_swept):
-                names = {"dataset": dataset, "model": key, "seen": seen, "swept": swept}
-                try:
-                    trials = [_trial(truth, seen, own_seed, k) for k, truth in enumerate(truths)]
-                    fits, seconds = timed_fits(model, trials)
-                except InputError as error:
-                    scores.append(names | {"repeat": 0, "refusal": str(error)})
-                    continue
-                if not swept:
-                    timing.append((dataset, key, seconds))
-                for repeat, (fit, trial) in enumerate(zip(fits, trials, strict=True)):
-                    mean = fit.mean(paths, derive_seed(trial.seed, "mean"))
-                    scores.append(names | {"repeat": repeat} | _scores(fit, mean, trial, paths))
-                    if not swept and repeat < _PICTURES_KEPT:
-                        pictures.append((dataset, key, repeat, *picture_row(trial, mean)))
-    return Completed(
-        pd.DataFrame(scores, columns=[*_NAMES, *SCORES, "refusal"]).astype({"swept": bool}),
-        pd.DataFrame(pictures, columns=PICTURES),
-        pd.DataFrame(timing, columns=["dataset", "model", "seconds"]),
-    )
+        chosen = images.images[choose_images(images, sizes[tone]["images"], seeds[dataset])]
+        truths[dataset] = [shrunk(image, longest_side) / 255 for image in chosen]
+        counts[dataset] = _counts(truths[dataset][0], sizes[tone], TEXTS_PIXELS[tone])
+
+    def piece(key: str, some: range, dataset: str, seen: int) -> Tables:
+        swept = seen != counts[dataset][0]
+        names = {"dataset": dataset, "model": key, "seen": seen, "swept": swept}
+        try:
+            trials = [_trial(truths[dataset][k], seen, seeds[dataset], k) for k in some]
+        except InputError as error:
+            refusal = [names | {"repeat": 0, "refusal": str(error)}]
+            return {"scores": pd.DataFrame(refusal if 0 in some else [])}
+        found = _complete(models[key], trials, some, names, paths)
+        return {"scores": found["scores"]} if swept else found
+
+    # With the batch outermost, each job's share holds cheap and costly numbers of pixels alike.
+    pieces = [
+        (key, range(some.start, min(some.stop, len(truths[dataset]))), dataset, seen)
+        for key, model in models.items()
+        if 2 in model.dimensions
+        for some in batches(max(map(len, truths.values()), default=0), batch)
+        for dataset in image_sets
+        if some.start < len(truths[dataset])
+        for seen in counts[dataset][: 1 if key in not_swept else None]
+    ]
+    scores = [*_NAMES, *SCORES, "refusal", "failure"]
+    columns = {"scores": scores, "pictures": PICTURES, "timing": TIMING}
+    found = work_through(pieces, piece, columns, share, checkpoint)
+    return Completed(found["scores"].astype({"swept": bool}), found["pictures"], found["timing"])
+
+
+def _complete(
+    model: Surrogate, trials: Sequence[Trial], repeats: range, names: dict[str, Any], paths: int
+) -> Tables:
+    def measure(fit: Fit, trial: Trial) -> tuple[Floats, dict[str, Any]]:
+        mean = fit.mean(paths, derive_seed(trial.seed, "mean"))
+        require_finite({"mean": mean})
+        return mean, _scores(fit, mean, trial, paths)
+
+    results, seconds = run_trials(model, trials, measure)
+    scores, pictures = [], []
+    for repeat, trial, result in zip(repeats, trials, results, strict=True):
+        mean, row = (
+            (np.empty(0), {"failure": result.cause}) if isinstance(result, Failure) else result
+        )
+        scores.append(names | {"repeat": repeat} | row)
+        if repeat < _PICTURES_KEPT:
+            pictures.append((names["dataset"], names["model"], repeat, *picture_row(trial, mean)))
+    return {
+        "scores": pd.DataFrame(scores),
+        "pictures": pd.DataFrame(pictures, columns=PICTURES),
+        "timing": pd.DataFrame([names | {"seconds": seconds}]),
+    }
 
 
 def choose_images(images: Images, count: int, seed: int) -> Integers:
@@ -119,17 +162,13 @@ def summarise_images(scores: pd.DataFrame) -> pd.DataFrame:
 def image_ranks(scores: pd.DataFrame, datasets: Sequence[str]) -> pd.DataFrame:
     """The text's average rank, over the PSNR and the SSIM of each data set."""
     chosen = scores[scores["dataset"].isin(datasets) & ~scores["swept"]]
-    means = chosen.groupby(["model", "dataset"])[["psnr", "ssim"]].mean().unstack()
-    return average_ranks(-means.dropna()).rename("rank").reset_index()
+    return ranks_of(chosen, ["psnr", "ssim"], sign=-1)
 
 
-def _counts(
-    image: Floats, size: Mapping[str, Any], out_of: int, sweep: bool
-) -> Iterator[tuple[int, bool]]:
-    pixels = image[..., 0].size
-    wanted = [size["seen"], *(size["sweep"] if sweep else ())]
-    counts = dict.fromkeys(min(max(round(n * pixels / out_of), 2), pixels - 1) for n in wanted)
-    return ((count, index > 0) for index, count in enumerate(counts))
+def _counts(image: Floats, size: Mapping[str, Any], out_of: int) -> list[int]:
+    """The main number of seen pixels, and then the others of the sweep."""
+    pixels, wanted = image[..., 0].size, [size["seen"], *size["sweep"]]
+    return list(dict.fromkeys(min(max(round(n * pixels / out_of), 2), pixels - 1) for n in wanted))
 
 
 def _trial(truth: Floats, seen: int, seed: int, repeat: int) -> Trial:

@@ -1,18 +1,29 @@
 """Every model on series of which a tenth is seen: DBPT's synthetic and finance tasks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from noisefit.arrays import Floats
+from noisefit.checkpoints import NO_CHECKPOINT, Checkpoint
 from noisefit.errors import InputError
-from noisefit.evaluation.scores import average_ranks, histogram_nll
+from noisefit.evaluation.failures import Failure
+from noisefit.evaluation.scores import histogram_nll
 from noisefit.seeds import derive_seed
 from noisefit.studies.gap_problems import SYNTHETIC
-from noisefit.studies.trials import Trial, hidden_scores, paths_of, summarise, timed_fits
-from noisefit.surrogates.base import Surrogate
+from noisefit.studies.pieces import WHOLE, Share, Tables, batches, work_through
+from noisefit.studies.trials import (
+    TIMING,
+    Trial,
+    hidden_scores,
+    paths_of,
+    ranks_of,
+    run_trials,
+    summarise,
+)
+from noisefit.surrogates.base import Fit, Surrogate
 from noisefit.surrogates.observations import Observations
 from noisefit.surrogates.timeline import Timeline, has_times
 
@@ -22,6 +33,7 @@ SYNTHETIC_POINTS, TWO_POINTS = 200, [10, 20]
 SEEN_SHARE, BIN_WIDTH, FEWEST_POINTS = 0.1, 0.02, 30
 SCORES = ["crps", "mse", "cover80", "cover95", "nll", "summed_nll", "summed_error"]
 BANDS = ["dataset", "model", "time", "truth", "seen", "mean", "low", "high", "path"]
+_SCORE_ROWS = ["dataset", "model", "repeat", *SCORES, "refusal", "failure"]
 _PROCESSES = {SMOOTH: SYNTHETIC["smooth"], BINARY: SYNTHETIC["binary"]}
 
 
@@ -40,46 +52,82 @@ def interpolate(
     repeats: int,
     paths: int,
     seed: int,
+    batch: int = 10,
+    share: Share = WHOLE,
+    checkpoint: Checkpoint = NO_CHECKPOINT,
 ) -> Interpolated:
-    """Scores of each repeat, and the bands of the first. What is refused gets a row that says why.
+    """Scores of each repeat, and the bands of the first.
 
-    Series in `by_rows` are taken as evenly spaced, as trading days are.
+    A series that no model can take gets a row with its `refusal`, and a repeat on which a model
+    fails a row with its `failure`. Series in `by_rows` are taken as evenly spaced, as trading
+    days are.
     """
-    models = {key: model for key, model in models.items() if 1 in model.dimensions}
-    scores: list[dict[str, Any]] = []
-    bands, timing = [], []
-    for dataset in [*(_PROCESSES if synthetic else ()), *series]:
-        for key, model in models.items():
-            names = {"dataset": dataset, "model": key}
+
+    def piece(key: str, some: range, dataset: str) -> Tables:
+        model, names = models[key], {"dataset": dataset, "model": key}
+        if dataset in _PROCESSES:
+            trials = synthetic_trials(dataset, some, seed)
+        else:
             try:
-                if dataset in _PROCESSES:
-                    trials = synthetic_trials(dataset, repeats, seed)
-                else:
-                    window = _window(series[dataset], points, dataset not in by_rows)
-                    trials = [_split(window, seed, dataset, repeat) for repeat in range(repeats)]
-                fits, seconds = timed_fits(model, trials)
+                window = _window(series[dataset], points, dataset not in by_rows)
             except InputError as error:
-                scores.append(names | {"repeat": 0, "refusal": str(error)})
-                continue
-            timing.append((dataset, key, seconds))
-            for repeat, (fit, trial) in enumerate(zip(fits, trials, strict=True)):
-                samples = paths_of(fit, trial, paths)
-                scores.append(names | {"repeat": repeat} | series_scores(samples, trial))
-                if repeat == 0:
-                    bands.append(band_of(samples, trial).assign(**names))
-            if dataset in _PROCESSES:
-                trial = _two_point_trial(dataset, seed)
-                samples = paths_of(timed_fits(model, [trial])[0][0], trial, paths)
-                bands.append(band_of(samples, trial).assign(dataset=f"{dataset}, two", model=key))
-    return Interpolated(
-        pd.DataFrame(scores, columns=["dataset", "model", "repeat", *SCORES, "refusal"]),
-        pd.concat(bands)[BANDS] if bands else pd.DataFrame(columns=BANDS),
-        pd.DataFrame(timing, columns=["dataset", "model", "seconds"]),
-    )
+                refusal = [names | {"repeat": 0, "refusal": str(error)}]
+                return {"scores": pd.DataFrame(refusal if 0 in some else [])}
+            trials = [_split(window, seed, dataset, repeat) for repeat in some]
+        found = score_series(model, trials, some, names, paths, series_scores)
+        if dataset in _PROCESSES and 0 in some:
+            trial, names["dataset"] = _two_point_trial(dataset, seed), f"{dataset}, two"
+            # Only a figure shows this fit, so it has no scores and a row only if it fails.
+            two = score_series(model, [trial], range(1), names, paths, lambda samples, trial: {})
+            found["bands"] = pd.concat([found["bands"], two["bands"]])
+            if "failure" in two["scores"]:
+                found["scores"] = pd.concat([found["scores"], two["scores"]])
+        return found
+
+    pieces = [
+        (key, some, dataset)
+        for key, model in models.items()
+        if 1 in model.dimensions
+        for some in batches(repeats, batch)
+        for dataset in [*(_PROCESSES if synthetic else ()), *series]
+    ]
+    columns = {"scores": _SCORE_ROWS, "bands": BANDS, "timing": TIMING}
+    return Interpolated(**work_through(pieces, piece, columns, share, checkpoint))
 
 
-def synthetic_trials(dataset: str, repeats: int, seed: int) -> list[Trial]:
-    return [_split(_path(dataset, seed, k), seed, dataset, k) for k in range(repeats)]
+def score_series(
+    model: Surrogate,
+    trials: Sequence[Trial],
+    repeats: range,
+    names: Mapping[str, Any],
+    paths: int,
+    score: Callable[[Floats, Trial], dict[str, float]],
+) -> dict[str, pd.DataFrame]:
+    """The `scores` of each repeat, the `timing`, and for repeat 0 the `bands`, NaN if it failed."""
+    found = {}
+
+    def measure(fit: Fit, trial: Trial) -> dict[str, float]:
+        samples = paths_of(fit, trial, paths)
+        scores = score(samples, trial)
+        if trial is first:
+            found["bands"] = band_of(samples, trial).assign(**names)
+        return scores
+
+    if first := trials[0] if 0 in repeats else None:
+        found["bands"] = band_of(np.full((1, *first.truth.shape), np.nan), first).assign(**names)
+    results, seconds = run_trials(model, trials, measure)
+    rows = [
+        {**names, "repeat": repeat, **({"failure": r.cause} if isinstance(r, Failure) else r)}
+        for repeat, r in zip(repeats, results, strict=True)
+    ]
+    return found | {
+        "scores": pd.DataFrame(rows),
+        "timing": pd.DataFrame([{**names, "seconds": seconds}]),
+    }
+
+
+def synthetic_trials(dataset: str, repeats: range, seed: int) -> list[Trial]:
+    return [_split(_path(dataset, seed, k), seed, dataset, k) for k in repeats]
 
 
 def series_scores(samples: Floats, trial: Trial) -> dict[str, float]:
@@ -110,15 +158,14 @@ def band_of(samples: Floats, trial: Trial) -> pd.DataFrame:
 
 def summarise_series(scores: pd.DataFrame, prices: Sequence[str]) -> pd.DataFrame:
     """With the `prices` also pooled. A repeat then stands for one split of each."""
-    pooled = scores[scores["dataset"].isin(prices)].assign(dataset=PRICES)
+    refused = scores.reindex(columns=["refusal"]).notna().any(axis=1)
+    pooled = scores[scores["dataset"].isin(prices) & ~refused].assign(dataset=PRICES)
     return summarise(pd.concat([scores, pooled]), SCORES)
 
 
 def finance_ranks(scores: pd.DataFrame, stocks: Sequence[str]) -> pd.DataFrame:
     """The text's average rank, over the NLL and the MSE of each stock."""
-    chosen = scores[scores["dataset"].isin(stocks)]
-    means = chosen.groupby(["model", "dataset"])[["summed_nll", "summed_error"]].mean().unstack()
-    return average_ranks(means.dropna()).rename("rank").reset_index()
+    return ranks_of(scores[scores["dataset"].isin(stocks)], ["summed_nll", "summed_error"])
 
 
 def _path(dataset: str, seed: int, repeat: int) -> Observations:

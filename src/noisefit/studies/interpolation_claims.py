@@ -15,7 +15,7 @@ from noisefit.studies.interpolation import BINARY, SMOOTH
 from noisefit.studies.trials import BASELINES, ENCODERS, by_repeat, too_few
 
 VARIANT_SCORES = ["mse", "seen_mse", "reach", "jaggedness", "crps", "cover80", "cover95"]
-NO_VARIANTS = pd.DataFrame(columns=["dataset", "model", "repeat", *VARIANT_SCORES])
+NO_VARIANTS = pd.DataFrame(columns=["dataset", "model", "repeat", *VARIANT_SCORES, "failure"])
 _VARIANTS = ["dbpt", "grid400", "grid800", "mlp", "transformer"]
 _TEXTS_PATHS = 10_000
 
@@ -70,7 +70,8 @@ def _synthetic(scores: pd.DataFrame) -> dict[str, Measured]:
 
 def _finance(stocks: Sequence[pd.DataFrame]) -> dict[str, Measured]:
     nll, error = (by_repeat(pd.concat(stocks), column) for column in ("nll", "summed_error"))
-    best_cnp = nll.reindex(columns=["cnp", "cnp_early"]).mean().fillna(np.inf).idxmin()
+    cnps = nll.filter(["cnp", "cnp_early"]).mean(skipna=False)
+    best_cnp = cnps.index[np.argmin(cnps.to_numpy())]  # one without a mean, if any: no verdict
     return {
         **{f"dbpt_{e}_finance_place": _place(stocks, m, m) for e, m in ENCODERS.items()},
         "warped_gp_finance_place": _place(stocks, "warped_gp", "dbpt"),

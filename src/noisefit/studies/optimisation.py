@@ -5,11 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from noisefit.arrays import Floats
+from noisefit.arrays import Floats, Integers
+from noisefit.checkpoints import NO_CHECKPOINT, Checkpoint
+from noisefit.evaluation.failures import Failure
 from noisefit.evaluation.optimisation import FIRST_POINTS, minimise
 from noisefit.evaluation.scores import mean_interval, paired_difference
 from noisefit.evaluation.verdicts import evidence_table
 from noisefit.seeds import derive_seed
+from noisefit.studies.pieces import WHOLE, Share, Tables, batches, work_through
 from noisefit.studies.trials import (
     BASELINES,
     ENCODERS,
@@ -23,7 +26,7 @@ from noisefit.surrogates.observations import Observations
 
 CANDIDATES, TEXTS_EVALUATIONS = 200, 35
 RANDOM = "random search"  # with a space, which no model's id has
-RUNS = ["dataset", "model", "repeat", "evaluation", "x", "value", "regret"]
+RUNS = ["dataset", "model", "repeat", "evaluation", "x", "value", "regret", "failure"]
 
 
 def schwefel(x: Floats) -> Floats:
@@ -44,24 +47,43 @@ def optimise(
     repeats: int,
     paths: int,
     seed: int,
+    batch: int = 10,
+    share: Share = WHOLE,
+    checkpoint: Checkpoint = NO_CHECKPOINT,
 ) -> pd.DataFrame:
     """Each evaluation of each run. The regret is the best value so far less the grid's minimum.
 
-    A model with no spread expects no improvement, and is left out.
+    A model with no spread expects no improvement, and is left out. A run that ends in a
+    `failure` has no values.
     """
     cases = [(name, repeat) for name in OBJECTIVES for repeat in range(repeats)]
     objectives = [_on_the_grid(name) for name, _ in cases]
     seeds = [derive_seed(seed, "optimisation", *case) for case in cases]
     suited = {key: m for key, m in models.items() if m.gives_spread and m.suits(objectives[0])}
-    rows = []
-    for key, model in {**suited, **({RANDOM: None} if random_search else {})}.items():
-        runs = minimise(model, objectives, seeds, evaluations, paths)
-        for (name, repeat), objective, run in zip(cases, objectives, runs, strict=True):
-            values = objective.values[run, 0]
-            regret = np.minimum.accumulate(values) - objective.values.min()
-            steps = zip(objective.axes[0][run], values, regret, strict=True)
-            rows += [(name, key, repeat, count, *step) for count, step in enumerate(steps, 1)]
-    return pd.DataFrame(rows, columns=RUNS)
+
+    def piece(key: str, some: range) -> Tables:
+        part = slice(some.start, some.stop)
+        runs = minimise(suited.get(key), objectives[part], seeds[part], evaluations, paths)
+        tables = [
+            _run_table(objective, run, evaluations).assign(dataset=name, model=key, repeat=repeat)
+            for (name, repeat), objective, run in zip(
+                cases[part], objectives[part], runs, strict=True
+            )
+        ]
+        return {"runs": pd.concat(tables)}
+
+    pieces = [(key, some) for key in suited for some in batches(len(cases), batch)]
+    pieces += [(RANDOM, range(len(cases)))] if random_search else []
+    return work_through(pieces, piece, {"runs": RUNS}, share, checkpoint)["runs"]
+
+
+def _run_table(objective: Observations, run: Integers | Failure, evaluations: int) -> pd.DataFrame:
+    table = pd.DataFrame({"evaluation": np.arange(1, evaluations + 1)})
+    if isinstance(run, Failure):
+        return table.assign(failure=run.cause)
+    values = objective.values[run, 0]
+    regret = np.minimum.accumulate(values) - objective.values.min()
+    return table.assign(x=objective.axes[0][run], value=values, regret=regret)
 
 
 def convergence_curves(runs: pd.DataFrame) -> pd.DataFrame:
@@ -82,7 +104,7 @@ def optimisation_evidence(runs: pd.DataFrame, caveat: str) -> pd.DataFrame:
             found[f"dbpt_{encoder}_{name.lower()}"] = lead_over_baselines(table, model, BASELINES)
     # As shares of random search's regret, the two functions can be averaged.
     shares = [table / table[RANDOM].mean() for table in regret.values()]
-    both = pd.concat(shares).groupby(level=0).mean()
+    both = pd.concat(shares).groupby(level=0).mean(skipna=False)
     for model in ("gp", "markov", "cnp", "sde_matching"):
         found[f"{model}_optimises_worse"] = paired_difference(both[model], both["dbpt"])
     found["dkl_rastrigin"] = paired_difference(
@@ -96,9 +118,12 @@ def optimisation_evidence(runs: pd.DataFrame, caveat: str) -> pd.DataFrame:
 def _run_scores(runs: pd.DataFrame) -> pd.DataFrame:
     """The mean regret is the height of a run's curve after its random start."""
     guided = runs[runs["evaluation"] > FIRST_POINTS]
-    regrets = guided.groupby(["dataset", "model", "repeat"], sort=False)["regret"]
-    scores = regrets.agg(mean_regret="mean", last_regret="last").reset_index()
-    return scores.assign(solved=(scores["last_regret"] == 0).astype(float))
+    each = guided.groupby(["dataset", "model", "repeat"], sort=False)
+    scores = each.agg(
+        mean_regret=("regret", "mean"), last_regret=("regret", "last"), failure=("failure", "last")
+    ).reset_index()
+    last = scores["last_regret"]
+    return scores.assign(solved=(last == 0).astype(float).where(last.notna()))
 
 
 def _on_the_grid(name: str) -> Observations:

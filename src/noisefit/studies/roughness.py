@@ -1,14 +1,18 @@
 """H of one observed series, by every method and over time."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from noisefit.errors import InputError
-from noisefit.fractional.hurst.estimate import prepare_series
+from noisefit.evaluation.failures import Failure, attempt, require_finite
+from noisefit.fractional.hurst.estimate import PreparedSeries, prepare_series
 from noisefit.fractional.hurst.function import hurst_over_time
 from noisefit.fractional.hurst.interpretation import interpret
 from noisefit.fractional.hurst.methods import METHODS
+
+_ESTIMATES = ["method", "hurst", "low", "high", "refusal"]
+_CURVE = ["time", "hurst", "low", "high"]
 
 
 class Roughness(NamedTuple):
@@ -18,21 +22,26 @@ class Roughness(NamedTuple):
 
 
 def measure_roughness(series: pd.Series, **options: str) -> Roughness:
-    """A series that has no H is a finding for the report, not a reason to stop the run."""
-    no_curve = pd.DataFrame(columns=["time", "hurst", "low", "high"])
-    try:
-        prepared = prepare_series(series, **options)
-        found = prepared.estimate()
-    except InputError as error:
-        refusals = pd.DataFrame({"method": list(METHODS), "refusal": str(error)})
-        columns = ["method", "hurst", "low", "high", "refusal"]
-        return Roughness(refusals.reindex(columns=columns), no_curve, {"refusal": str(error)})
+    """A method that refuses the series or fails on it is a finding, not a reason to stop the run.
+
+    Without the default's estimate the series has none, since its kind is then in doubt.
+    """
+    found = attempt(lambda: _measured(prepare_series(series, **options)))
+    if not isinstance(found, Failure):
+        return found
+    refusals = pd.DataFrame({"method": list(METHODS), "refusal": found.cause})
+    refusals = refusals.reindex(columns=_ESTIMATES)
+    return Roughness(refusals, pd.DataFrame(columns=_CURVE), {"refusal": found.cause})
+
+
+def _measured(prepared: PreparedSeries) -> Roughness:
+    found = prepared.estimate()
+    require_finite({"estimate": found.hurst})
     notes = list(found.notes)
-    try:
-        curve = hurst_over_time(prepared).reset_index()
-    except InputError as error:
-        curve = no_curve
-        notes.append(str(error))
+    curve = attempt(lambda: hurst_over_time(prepared).reset_index())
+    if isinstance(curve, Failure):
+        notes.append(f"There is no estimate over time. {curve.cause}")
+        curve = pd.DataFrame(columns=_CURVE)
     summary = {
         "refusal": None,
         "kind": found.kind,
@@ -41,4 +50,16 @@ def measure_roughness(series: pd.Series, **options: str) -> Roughness:
         "meaning": interpret(found),
         "notes": notes,
     }
-    return Roughness(prepared.compare_methods().reset_index(), curve, summary)
+    rows = []
+    for method in METHODS:
+        row = attempt(partial(_interval, prepared, method))
+        rows.append(
+            {"method": method, **({"refusal": row.cause} if isinstance(row, Failure) else row)}
+        )
+    return Roughness(pd.DataFrame(rows, columns=_ESTIMATES), curve, summary)
+
+
+def _interval(prepared: PreparedSeries, method: str) -> dict[str, float]:
+    found = prepared.estimate(method)
+    require_finite({"estimate": found.hurst})
+    return {"hurst": found.hurst, "low": found.low, "high": found.high}

@@ -12,7 +12,7 @@ import pandas as pd
 from noisefit.arrays import Floats
 from noisefit.devices import torch_device
 from noisefit.evaluation.failures import Failure, Result, attempt, attempt_each, require_finite
-from noisefit.evaluation.scores import mean_interval, mean_scores, paired_difference
+from noisefit.evaluation.scores import average_ranks, mean_interval, mean_scores, paired_difference
 from noisefit.evaluation.uncertainty import Measured
 from noisefit.seeds import derive_seed
 from noisefit.surrogates.base import Fit, Surrogate
@@ -25,6 +25,7 @@ BASELINES = ["gp", "warped_gp", "markov", "dkl", "sde_matching", "cnp"]  # those
 FEWEST_REPEATS = 5  # to decide a claim
 SUMMARY = ["dataset", "model", "score", "repeats", "sd", "mean", "low", "high"]
 SUMMARY += ["difference", "difference_low", "difference_high", "failed"]
+TIMING = ["dataset", "model", "seconds"]
 
 
 class Trial(NamedTuple):
@@ -67,14 +68,6 @@ def run_trials(
     return results, np.nan if any(isinstance(fit, Failure) for fit in fits) else seconds
 
 
-def timed_fits(model: Surrogate, trials: Sequence[Trial]) -> tuple[list[Fit], float]:
-    """The fits, made as one batch, and the seconds for each."""
-    seeds = [derive_seed(trial.seed, "fit") for trial in trials]
-    started = time.perf_counter()
-    fits = model.fit_many([trial.data for trial in trials], seeds)
-    return fits, (time.perf_counter() - started) / len(trials)
-
-
 def paths_of(fit: Fit, trial: Trial, paths: int) -> Floats:
     """With the model's own values at the seen points, which are not scored."""
     count = paths if fit.model.gives_spread else 1
@@ -93,7 +86,13 @@ def joined(tables: Sequence[pd.DataFrame], models: Sequence[str]) -> pd.DataFram
     """The jobs' tables as one, in an order that does not depend on how jobs were divided."""
     table = pd.concat([table for table in tables if len(table)] or tables)
     places = table["model"].map({model: place for place, model in enumerate(models)})
-    return table.iloc[np.argsort(places.to_numpy(float), kind="stable")].reset_index(drop=True)
+    cases = table.groupby([c for c in ("model", "dataset", "seen") if c in table], sort=False)
+    return table.iloc[np.lexsort((cases.ngroup(), places.to_numpy(float)))].reset_index(drop=True)
+
+
+def mean_timing(timing: pd.DataFrame) -> pd.DataFrame:
+    """Over the batches of each data set and model."""
+    return timing.groupby(["dataset", "model"], sort=False).mean(skipna=False).reset_index()
 
 
 def summarise(scores: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
@@ -124,6 +123,12 @@ def by_repeat(scores: pd.DataFrame, column: str) -> pd.DataFrame:
     table = scores.groupby(["repeat", "model"])[column].mean(skipna=False).unstack().astype(float)
     models = dict.fromkeys([*table, *BASELINES, *ENCODERS.values()])
     return table.reindex(index=table.index if len(table) else [0], columns=list(models))
+
+
+def ranks_of(scores: pd.DataFrame, columns: list[str], sign: int = 1) -> pd.DataFrame:
+    """Average ranks over data sets and `columns`, among the models that have every score."""
+    means = scores.groupby(["model", "dataset"])[columns].mean(skipna=False).unstack()
+    return average_ranks(sign * means.dropna()).rename("rank").reset_index()
 
 
 def lead_over_baselines(table: pd.DataFrame, model: str, baselines: Sequence[str]) -> Measured:

@@ -1,15 +1,25 @@
 """The volatility of one price series: its fit, its forecast and the forecast's backtest."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from noisefit.data.plain import plain
+from noisefit.data.wording import time_label
 from noisefit.errors import InputError
-from noisefit.heston.backtest import FEWEST_TO_FIT, FEWEST_TO_SCORE, backtest
+from noisefit.evaluation.failures import Failure, attempt, require_finite
+from noisefit.heston.backtest import (
+    DEFAULT_MODELS,
+    FEWEST_TO_FIT,
+    FEWEST_TO_SCORE,
+    Backtest,
+    backtest,
+)
 from noisefit.heston.fit import HestonFit, fit_heston
-from noisefit.heston.prices import time_label, to_steps
+from noisefit.heston.prices import Steps, to_steps
 
 
 class Volatility(NamedTuple):
@@ -42,8 +52,10 @@ def describe_fit(fit: HestonFit, days: int) -> Volatility:
         "volatility": today.to_dict(),
         "diagnostics": fit.diagnostics,
     }
-    try:
-        forecast = fit.forecast(days)
+    forecast = attempt(partial(fit.forecast, days))
+    if isinstance(forecast, Failure):
+        table, summary["forecast"] = pd.DataFrame().rename_axis("day"), {"refusal": forecast.cause}
+    else:
         table = forecast.table
         about = {
             "model": forecast.model,
@@ -55,8 +67,6 @@ def describe_fit(fit: HestonFit, days: int) -> Volatility:
             **about,
             "table": plain(table.reset_index(), "records"),
         }
-    except InputError as error:
-        table, summary["forecast"] = pd.DataFrame().rename_axis("day"), {"refusal": str(error)}
     path = fit.volatility.rename(columns={"median": "volatility"}).assign(price=prices.to_numpy())
     return Volatility(
         fit.parameters.reset_index(),
@@ -69,14 +79,12 @@ def describe_fit(fit: HestonFit, days: int) -> Volatility:
 def measure_volatility(
     series: pd.Series, last: int, days: int, ess: int, seed: int, outliers: str = "ask"
 ) -> Volatility:
-    """For the `last` rows (0 for all). A series that is refused is a finding, not a failure."""
-    try:
-        return describe_fit(
-            fit_heston(series.iloc[-last:], ess=ess, seed=seed, outliers=outliers), days
-        )
-    except InputError as error:
+    """For the `last` rows (0 for all). A fit that is refused or fails is a finding."""
+    fit = attempt(lambda: fit_heston(series.iloc[-last:], ess=ess, seed=seed, outliers=outliers))
+    if isinstance(fit, Failure):
         parameters = pd.DataFrame(columns=["parameter"])
-        return Volatility(parameters, _no_rows(), _no_rows(), {"refusal": str(error)})
+        return Volatility(parameters, _no_rows(), _no_rows(), {"refusal": fit.cause})
+    return describe_fit(fit, days)
 
 
 def backtest_series(
@@ -85,9 +93,13 @@ def backtest_series(
     after: int | None = None,
     periods_per_year: float | None = None,
     outliers: str = "ask",
+    models: Sequence[str] = DEFAULT_MODELS,
     **options: Any,
 ) -> Backtested:
-    """The backtest of every return later than the year `after`, or failing that the default."""
+    """The backtest of every return later than the year `after`, or failing that the default.
+
+    It is a test of the first of the `models`. Rivals that fail are in the summary's `failures`.
+    """
     try:
         steps = to_steps(series.iloc[-last:], periods_per_year, outliers)
         times = steps.single_steps().index
@@ -95,11 +107,24 @@ def backtest_series(
             later = int((times.year > after).sum())
             if FEWEST_TO_SCORE <= later <= len(times) - FEWEST_TO_FIT:
                 options["scored"] = later
-        found = backtest(steps, **options)
     except InputError as error:
         return Backtested.refused(str(error))
+    each = {model: attempt(partial(_forecasts, steps, model, options)) for model in models}
+    failures = {model: one.cause for model, one in each.items() if isinstance(one, Failure)}
+    if models[0] in failures:
+        return Backtested.refused(failures[models[0]])
+    tables = [one for one in each.values() if not isinstance(one, Failure)]
+    found = Backtest(pd.concat(tables, ignore_index=True))
     summary = {"refusal": None, "verdict": found.verdict(), "models": plain(found.summary)}
-    return Backtested(found.forecasts, found.summary.reset_index(), summary)
+    return Backtested(
+        found.forecasts, found.summary.reset_index(), summary | {"failures": failures}
+    )
+
+
+def _forecasts(steps: Steps, model: str, options: dict[str, Any]) -> pd.DataFrame:
+    forecasts = backtest(steps, models=[model], **options).forecasts
+    require_finite(forecasts.drop(columns=["model", "time"]).to_dict("series"))
+    return forecasts
 
 
 def beside_vix(path: pd.DataFrame, vix: pd.Series) -> pd.DataFrame:

@@ -1,10 +1,21 @@
 """The stacked layers and optimiser against PyTorch's own, one member at a time."""
 
 import numpy as np
+import pytest
 import torch
+from interruptions import StoppedError, Stopping
 from torch.nn import functional
 
-from noisefit.surrogates.neural.stack import as_maps, convolve, dense, from_maps, new_layer, train
+from noisefit.checkpoints import NO_CHECKPOINT
+from noisefit.surrogates.neural.stack import (
+    as_maps,
+    convolve,
+    dense,
+    from_maps,
+    new_layer,
+    normal,
+    train,
+)
 
 
 def stacked(layers):
@@ -40,3 +51,20 @@ def test_training_a_stack_is_adam_on_each_member():
             (own @ weight + bias - 1).square().mean().backward()
             optimiser.step()
         torch.testing.assert_close(found["d.weight"][0], weight.detach())
+
+
+def test_a_stack_resumes_to_the_same_weights():
+    def trained(checkpoint):
+        rngs, cpu = [np.random.default_rng(seed) for seed in range(2)], torch.device("cpu")
+        starts = [new_layer("d", rng, 3, 2) for rng in rngs]
+
+        def losses(weights):
+            return (dense(weights, "d", normal(rngs, cpu, 9, 3)) - 1).square().mean(dim=(1, 2))
+
+        return train(starts, losses, 10, lambda step: 0.1 / (1 + step), cpu, checkpoint, rngs)
+
+    checkpoint = Stopping(at=4)
+    with pytest.raises(StoppedError):
+        trained(checkpoint)
+    torch.testing.assert_close(trained(checkpoint), trained(NO_CHECKPOINT), rtol=0, atol=0)
+    assert len(checkpoint.saves) == 10

@@ -15,3 +15,5 @@ properties:
   not_swept: &models { type: array, items: { type: string } }
   leave_out: *models
   share_a_job: { anyOf: [*models, { const: all }], x-message: "give a list of models, or all." }
+  batch: { type: integer, minimum: 1 }
+  split: { type: object, additionalProperties: { type: integer, minimum: 1, maximum: 1000 } }

@@ -1,5 +1,6 @@
 """Training the flow on simulations from the prior. JAX uses a GPU if it has one."""
 
+import logging
 import math
 from typing import Any
 
@@ -8,15 +9,18 @@ import numpy as np
 import optax
 
 from noisefit.arrays import Floats, Seed
+from noisefit.checkpoints import NO_CHECKPOINT, Arrays, Checkpoint
 from noisefit.checks import positive_number, whole_number
-from noisefit.errors import InputError
+from noisefit.errors import DivergedError, InputError
 from noisefit.heston.model import from_z, simulate
 from noisefit.heston.npe.flow import Flow, standardised
 from noisefit.heston.npe.network import Weights, initial_weights, log_density
 from noisefit.heston.npe.summaries import Summaries, summarise
 from noisefit.heston.priors import Prior
 from noisefit.progress import progress
+from noisefit.random_state import move_to, position_of
 
+_LOG = logging.getLogger(__name__)
 _RETURNS_AT_ONCE = 100_000  # Few enough to stay in the processor's cache.
 _CHECK_EVERY = 250
 _PEAK_RATE = 4e-3
@@ -50,6 +54,7 @@ def train_flow(
     updates: int = 4000,
     batch: int = 256,
     seed: Seed = None,
+    checkpoint: Checkpoint = NO_CHECKPOINT,
 ) -> Flow:
     """Minimise -log q(z | summaries) with Adam, keeping the best weights on a held-out tenth."""
     whole_number("simulations", simulations, least=100)
@@ -57,37 +62,73 @@ def train_flow(
         whole_number(name, count)
     positive_number("dt", dt)
     rng = np.random.default_rng(seed)
-    z, features = simulate_summaries(prior, steps, dt, summaries, simulations, rng)
-    if len(z) < simulations / 2:
+    kept = checkpoint.part("simulations")
+    if (data := kept.load()) is None:
+        data = _training_set(prior, steps, dt, summaries, simulations, rng)
+        kept.save(data)
+    move_to(rng, data["rng"])
+    weights, losses = _descend(data["x"], data["features"], updates, batch, rng, checkpoint)
+    return Flow(weights, summaries, steps, dt, prior, data["simulated"], losses)
+
+
+def _training_set(
+    prior: Prior, steps: int, dt: float, kind: Summaries, n: int, rng: np.random.Generator
+) -> Arrays:
+    z, features = simulate_summaries(prior, steps, dt, kind, n, rng)
+    if len(z) < n / 2:
         raise InputError("Most simulations from this `prior` overflow. Lower its kappa or xi.")
     low, high = np.quantile(features, [0.001, 0.999], axis=0)
     bulk = np.clip(features, low, high)
     simulated = np.stack([bulk.mean(0), bulk.std(0), features.min(0), features.max(0)])
-    x, features = (
-        ((z - prior.mean) / prior.sd).astype(np.float32),
-        standardised(features, simulated),
-    )
+    return {
+        "x": ((z - prior.mean) / prior.sd).astype(np.float32),
+        "features": standardised(features, simulated),
+        "simulated": simulated,
+        "rng": position_of(rng),
+    }
 
+
+def _descend(
+    x: np.ndarray,
+    features: np.ndarray,
+    updates: int,
+    batch: int,
+    rng: np.random.Generator,
+    checkpoint: Checkpoint,
+) -> tuple[Weights, Floats]:
+    """The best weights, and at each check the update, training loss and validation loss."""
     # Validation goes through the update too, at a rate of zero, which saves compiling twice.
     held_out = np.resize(np.arange(len(x) // 10), (math.ceil(len(x) // 10 / batch), batch))
     weights = best = initial_weights(features.shape[1], rng)
-    state, least, recent, losses = _OPTIMISER.init(weights), math.inf, [], []
-    for update in progress(range(1, updates + 1), "Training"):
+    state, curve, recent = _OPTIMISER.init(weights), np.empty((0, 3)), []
+    if (saved := checkpoint.load()) is not None:
+        layout = jax.tree.structure((weights, best, state))
+        weights, best, state = layout.unflatten([saved[str(i)] for i in range(layout.num_leaves)])
+        curve = saved["curve"]
+        move_to(rng, saved["rng"])
+    for update in progress(range(int(curve[:, 0].max(initial=0)) + 1, updates + 1), "Training"):
         rows = rng.integers(len(x) // 10, len(x), batch)
         rate = _PEAK_RATE * min(update / 50, (1 + math.cos(math.pi * update / (updates + 1))) / 2)
         weights, state, loss = _update(weights, state, x[rows], features[rows], rate)
         recent.append(loss)
-        if update % _CHECK_EVERY == 0 or update == updates:
-            validation = np.mean(
-                [_update(weights, state, x[i], features[i], 0.0)[2] for i in held_out]
+        if update % _CHECK_EVERY and update < updates:
+            continue
+        validation = np.mean([_update(weights, state, x[i], features[i], 0.0)[2] for i in held_out])
+        row, recent = (update, np.mean(recent), validation), []
+        _LOG.info("update %d, training loss %.6g, validation loss %.6g", *row)
+        if not np.isfinite(row).all():
+            raise DivergedError(
+                f"Training the flow diverged: by update {update} the loss is not finite. Try a "
+                "narrower `prior`."
             )
-            losses.append((update, np.mean(recent), validation))
-            recent = []
-            if validation < least:
-                best, least = weights, validation
-    if not math.isfinite(least):
-        raise InputError("Training the flow diverged. Try a narrower `prior`.")
-    return Flow(jax.device_get(best), summaries, steps, dt, prior, simulated, np.array(losses))
+        if validation < curve[:, 2].min(initial=math.inf):
+            best = weights
+        curve = np.vstack([curve, row])
+        if checkpoint.is_due():
+            leaves = jax.tree.leaves((weights, best, state))
+            arrays = {str(index): np.asarray(leaf) for index, leaf in enumerate(leaves)}
+            checkpoint.save({"curve": curve, "rng": position_of(rng), **arrays})
+    return jax.device_get(best), curve
 
 
 @jax.jit

@@ -13,24 +13,29 @@ from noisefit.reporting.model_looks import Names, model_title
 from noisefit.reporting.style import WIDTH, dataset_title, panels
 
 _HIDDEN_COLOUR = (0, 114, 178)
+_FAILED_COLOUR = (213, 94, 0)
 _LABELS_WIDTH = 1.6  # inches
 
 
 def draw(pictures: list[pd.DataFrame], names: Names, labels: list[dict[str, str]]) -> Figure:
-    found = {
-        model: list(rows.itertuples())
-        for table in pictures
-        for model, rows in table[table["dataset"] == labels[0]["id"]].groupby("model")
-    }
+    found: dict[str, list[Any]] = {}
+    for table in pictures:
+        for row in table[table["dataset"] == labels[0]["id"]].itertuples():
+            found.setdefault(str(row.model), []).append(row)
     models = [model for model, _ in names if model in found]
     if not models:
         return nothing_to_show()
     first = found[models[0]]
     rows = [[as_picture(row, "truth") for row in first], [as_masked(row) for row in first]]
-    rows += [[as_picture(row, "mean") for row in found[model]] for model in models]
+    rows += [[_completed(row) for row in found[model]] for model in models]
     tall = (WIDTH - _LABELS_WIDTH) * len(rows) * first[0].height / (len(first) * first[0].width)
     figure, axes = panels(height=np.clip(tall, 0.2 * len(rows), 7.2) + 0.4)
-    plot_sheet(axes[0, 0], rows, ["Truth", "Seen", *(model_title(m, names) for m in models)])
+    titles = [
+        model_title(model, names)
+        + ("" if all(len(row.mean) for row in found[model]) else " (failed)")
+        for model in models
+    ]
+    plot_sheet(axes[0, 0], rows, ["Truth", "Seen", *titles])
     axes[0, 0].set_title(dataset_title(labels[0]))
     return figure
 
@@ -38,6 +43,15 @@ def draw(pictures: list[pd.DataFrame], names: Names, labels: list[dict[str, str]
 def as_picture(row: Any, column: str) -> np.ndarray:
     pixels = np.reshape(getattr(row, column), (row.height, row.width, -1))
     return np.broadcast_to(pixels, (row.height, row.width, 3))
+
+
+def _completed(row: Any) -> np.ndarray:
+    """A cross stands for a completion that failed."""
+    if len(row.mean):
+        return as_picture(row, "mean")
+    down, across = (np.abs(np.linspace(-1, 1, size)) for size in (row.height, row.width))
+    cross = np.abs(down[:, None] - across) < 2 / min(row.height, row.width)
+    return np.where(cross[..., None], _FAILED_COLOUR, 255)
 
 
 def as_masked(row: Any) -> np.ndarray:

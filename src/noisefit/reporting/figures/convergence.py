@@ -4,6 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from noisefit.reporting.figures.series_bands import name_failures
 from noisefit.reporting.methods import GREY
 from noisefit.reporting.model_looks import Names, model_style
 from noisefit.reporting.style import legend_below, panels
@@ -20,6 +21,7 @@ def draw(curves: pd.DataFrame, names: Names) -> Figure:
             if len(curve := rows[rows["model"] == model]):
                 look = model_style(model, names) | {"markevery": (index % 4, 4), "lw": 1}
                 panel.plot(curve["evaluation"], curve["regret"], **look)
+        name_failures(panel, set(rows.loc[rows["regret"].isna(), "model"]), names)
         panel.set(title=name, xlabel="Evaluations", ylim=(0, 1.05 * rows["regret"].max()))
         panel.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes[0, 0].set_ylabel("Mean regret")

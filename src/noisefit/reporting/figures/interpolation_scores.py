@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from noisefit.reporting.figures.series_bands import nothing_to_show
+from noisefit.reporting.figures.series_bands import FAILED_TEXT, nothing_to_show
 from noisefit.reporting.model_looks import Names, model_style, model_title
 from noisefit.reporting.style import panels
 
@@ -27,6 +27,9 @@ def draw(summary: pd.DataFrame, names: Names) -> Figure:
             for model, mean, low, high in found[["model", "mean", "low", "high"]].to_numpy():
                 reach = [[mean - low], [high - mean]]
                 panel.errorbar(mean, models.index(model), xerr=reach, **model_style(model, names))
+            for model in found.loc[found["failed"] > 0, "model"]:
+                place = panel.get_yaxis_transform()
+                panel.text(0.5, models.index(model), "failed", transform=place, **FAILED_TEXT)
             panel.set_xlabel(label)
     for top, bottom, group in zip(*axes, groups, strict=True):
         top.set(title=_GROUPS[group], xlim=(0, None))

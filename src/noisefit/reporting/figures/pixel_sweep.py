@@ -3,6 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
+from noisefit.reporting.figures.series_bands import name_failures
 from noisefit.reporting.model_looks import Names, model_style
 from noisefit.reporting.style import dataset_title, legend_below, panels
 
@@ -17,6 +18,7 @@ def draw(summary: pd.DataFrame, names: Names, labels: list[dict[str, str]]) -> F
             for model, _ in names:
                 if len(curve := found[found["model"] == model].sort_values("seen")):
                     panel.plot(curve["seen"], curve["mean"], lw=1, **model_style(model, names))
+            name_failures(panel, set(found.loc[found["failed"] > 0, "model"]), names)
             panel.set(title=dataset_title(label), xlabel="Seen pixels", ylabel=title)
     legend_below(figure)
     return figure

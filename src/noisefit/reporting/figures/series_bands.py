@@ -1,14 +1,22 @@
 """Each model's predictive band on partly seen series."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from noisefit.reporting.methods import BLACK, GREY
+from noisefit.reporting.methods import BLACK, GREY, VERMILION
 from noisefit.reporting.model_looks import Names, model_style, model_title
 from noisefit.reporting.style import dataset_title, legend_below, panels
+
+FAILED_TEXT: dict[str, Any] = {
+    "ha": "center",
+    "va": "center",
+    "color": VERMILION,
+    "bbox": {"color": "white", "pad": 1},
+}
 
 
 def draw(bands: list[pd.DataFrame], names: Names, labels: list[dict[str, str]]) -> Figure:
@@ -48,8 +56,17 @@ def plot_band(panel: Axes, band: pd.DataFrame, colour: str) -> None:
     panel.plot(time, truth, color=GREY, lw=0.7, label="Truth")
     panel.plot(time, band["mean"], color=colour, lw=1)
     panel.plot(time[seen], truth[seen], ".", color=BLACK, ms=3, label="Seen")
+    if band["mean"].isna().all():
+        panel.text(0.5, 0.5, "failed", transform=panel.transAxes, **FAILED_TEXT)
     margin = 0.4 * (truth.max() - truth.min())
     panel.set(xlim=(0, 1), ylim=(truth.min() - margin, truth.max() + margin))
+
+
+def name_failures(panel: Axes, models: Collection[str], names: Names) -> None:
+    """In the lower right corner, for models whose curves are missing or broken."""
+    if titles := [model_title(model, names) for model, _ in names if model in models]:
+        look = FAILED_TEXT | {"ha": "right", "va": "bottom", "size": "small"}
+        panel.text(0.98, 0.03, "\n".join(["Failed:", *titles]), transform=panel.transAxes, **look)
 
 
 def nothing_to_show() -> Figure:

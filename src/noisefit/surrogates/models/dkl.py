@@ -48,13 +48,17 @@ class DeepKernel(Neural):
         values = tensor([data.seen_values for data in batch], device).double()
 
         def losses(weights: Weights) -> Tensor:
-            """Linear in the covariance, with the likelihood's gradient: that spares a solve."""
-            covariance = _covariance(weights, points)
+            """The likelihood's value and gradient, from a linear term: that spares a solve."""
+            covariance, channels = _covariance(weights, points), values.shape[2]
             with torch.no_grad():
-                precision = torch.cholesky_inverse(torch.linalg.cholesky(covariance))
+                root = torch.linalg.cholesky(covariance)
+                precision = torch.cholesky_inverse(root)
                 solved = precision @ values
-                slope = values.shape[2] * precision - solved @ solved.mT
-            return (slope * covariance).sum(dim=(1, 2)) / (2 * seen)
+                slope = channels * precision - solved @ solved.mT
+                log_determinant = 2 * root.diagonal(dim1=1, dim2=2).log().sum(dim=1)
+                misfit = (values * solved).sum(dim=(1, 2)) + channels * log_determinant
+            linear = (slope * covariance).sum(dim=(1, 2))
+            return (misfit + (linear - linear.detach())) / (2 * seen)
 
         starts = [_start(rng, seen, points.shape[2]) for rng in rngs]
         return train(starts, losses, self.steps, lambda step: self.learning_rate, device)

@@ -16,6 +16,7 @@ from noisefit.surrogates.neural.stack import Weights, tensor
 from noisefit.surrogates.observations import Observations
 
 _POINTS_IN_A_STACK = 10_000  # a larger stack falls out of the processor's cache
+_LARGER_ON_A_GPU = 20  # there a step takes about as long for a large stack as for a small one
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,16 +52,25 @@ class Neural(Surrogate):
         alike = defaultdict(list)
         for index, data in enumerate(batch):
             alike[self.stack_key(data)].append(index)
-        states = {}
+        states: dict[int, State] = {}
+        room = 1 if self.processor.type == "cpu" else _LARGER_ON_A_GPU
         for indices in alike.values():
-            stacks = -(-len(indices) // self.stack_size(batch[indices[0]]))
+            stacks = -(-len(indices) // (room * self.stack_size(batch[indices[0]])))
             for members in np.array_split(indices, stacks):
-                found = self.learn_stack([batch[i] for i in members], [rngs[i] for i in members])
-                for index, weights in zip(members, found, strict=True):
-                    states[index] = {name: value.cpu().numpy() for name, value in weights.items()}
-        if not all(np.isfinite(v).all() for state in states.values() for v in state.values()):
-            raise DivergedError(f"{type(self).__name__} diverged. Lower its `learning_rate`.")
+                found = self._states([batch[i] for i in members], [rngs[i] for i in members])
+                states.update(zip(members, found, strict=True))
         return [states[index] for index in range(len(batch))]
+
+    def _states(self, batch: list[Observations], rngs: list[np.random.Generator]) -> list[State]:
+        advice = f"Lower the `learning_rate` of {type(self).__name__}."
+        try:
+            found = self.learn_stack(batch, rngs)
+        except DivergedError as error:
+            raise DivergedError(f"{error} {advice}") from None
+        states = [{name: value.cpu().numpy() for name, value in one.items()} for one in found]
+        if not all(np.isfinite(v).all() for state in states for v in state.values()):
+            raise DivergedError(f"Training diverged in its last step. {advice}")
+        return states
 
     @property
     def processor(self) -> torch.device:

@@ -5,6 +5,7 @@ for each member of the stack, and no operation mixes members. Each member draws 
 generator, so what it learns does not depend on its neighbours.
 """
 
+import logging
 import math
 from collections.abc import Callable, Sequence
 
@@ -15,7 +16,13 @@ from torch import Tensor
 from torch.nn import functional
 from torch.optim.adam import adam
 
+from noisefit.checkpoints import NO_CHECKPOINT, Checkpoint
+from noisefit.errors import DivergedError
 from noisefit.progress import progress
+from noisefit.random_state import move_to, position_of
+
+_LOG = logging.getLogger(__name__)
+_LINES_IN_THE_LOG = 10
 
 Weights = dict[str, Tensor]
 
@@ -75,15 +82,26 @@ def train(
     steps: int,
     rate: Callable[[int], float],
     device: torch.device,
+    checkpoint: Checkpoint = NO_CHECKPOINT,
+    rngs: Sequence[np.random.Generator] = (),
 ) -> list[Weights]:
-    """Adam on each member's own loss. `rate` gives the learning rate at each step."""
+    """Adam on each member's own loss. `rate` gives the learning rate at each step.
+
+    To resume from a `checkpoint`, `losses` must keep no state but that of the `rngs`.
+    """
     weights = {name: torch.cat([one[name] for one in starts]).to(device) for name in starts[0]}
     leaves = [weight.requires_grad_() for weight in weights.values()]
     means, squares = ([torch.zeros_like(leaf) for leaf in leaves] for _ in range(2))
     counts = [torch.zeros((), device=device) for _ in leaves]
-    for step in progress(range(steps), "Training"):
+    changing = [leaf.detach() for leaf in leaves] + means + squares + counts
+    for step in progress(range(_resume(checkpoint, changing, rngs), steps), "Training"):
         with torch.enable_grad():
-            gradients = torch.autograd.grad(losses(weights).sum(), leaves)
+            total = losses(weights).sum()
+            gradients = torch.autograd.grad(total, leaves)
+        if not math.isfinite(loss := total.item() / len(starts)):
+            raise DivergedError(f"Training diverged: at step {step + 1} the loss is {loss:g}.")
+        if step == 0 or (step + 1) % -(-steps // _LINES_IN_THE_LOG) == 0:
+            _LOG.info("step %d of %d, mean loss of %d: %.6g", step + 1, steps, len(starts), loss)
         with torch.no_grad():
             # The class torch.optim.Adam imports the compiler, which takes longer than most fits.
             adam(
@@ -102,7 +120,30 @@ def train(
                 eps=1e-8,
                 maximize=False,
             )
+        if checkpoint.is_due():
+            _save(checkpoint, step + 1, changing, rngs)
     return [
         {name: weight.detach()[[member]] for name, weight in weights.items()}
         for member in range(len(starts))
     ]
+
+
+def _save(
+    checkpoint: Checkpoint, done: int, tensors: list[Tensor], rngs: Sequence[np.random.Generator]
+) -> None:
+    arrays = {f"tensor/{index}": x.cpu().numpy() for index, x in enumerate(tensors)}
+    positions = {f"rng/{index}": position_of(rng) for index, rng in enumerate(rngs)}
+    checkpoint.save({"done": np.array(done), **arrays, **positions})
+
+
+def _resume(
+    checkpoint: Checkpoint, tensors: list[Tensor], rngs: Sequence[np.random.Generator]
+) -> int:
+    """Put back what was saved, and say after how many steps."""
+    if (saved := checkpoint.load()) is None:
+        return 0
+    for index, x in enumerate(tensors):
+        x.copy_(torch.tensor(saved[f"tensor/{index}"]))
+    for index, rng in enumerate(rngs):
+        move_to(rng, saved[f"rng/{index}"])
+    return int(saved["done"])
