@@ -135,3 +135,19 @@ def test_h_may_be_a_scalar_function_a_number_or_an_array():
 def test_unusable_arguments_are_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    ("draw", "hurst", "last"),
+    [
+        (fgn, 0.7, -1.0695708334219773),
+        (fbm, 0.3, 0.8549742234883159),
+        (mbm, lambda t: 0.3 + 0.5 * t, -1.087362648980533),
+    ],
+)
+def test_a_seed_gives_the_paths_of_version_0_1_however_the_work_is_shared(draw, hurst, last):
+    paths = draw(1000, hurst, paths=200, seed=1)
+    assert paths[-1, -1] == pytest.approx(last, rel=1e-9)
+    rng = np.random.default_rng(1)
+    one_by_one = [draw(1000, hurst, seed=rng)[0] for _ in paths]
+    np.testing.assert_allclose(paths, one_by_one, atol=1e-12)

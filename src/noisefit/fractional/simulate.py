@@ -20,7 +20,8 @@ _EXACT_UP_TO = 256
 
 def fgn(n: int, hurst: float, *, paths: int = 1, seed: Seed = None) -> Floats:
     """Exact fractional Gaussian noise with unit step and variance, as `(paths, n)`."""
-    return np.diff(fbm(n, hurst, horizon=whole_number("n", n), paths=paths, seed=seed))
+    step = _checked_step(n, whole_number("n", n), paths, seed)
+    return _davies_harte(n, hurst, step).sample_increments(paths, seed)
 
 
 def fbm(n: int, hurst: float, *, horizon: float = 1.0, paths: int = 1, seed: Seed = None) -> Floats:
@@ -29,10 +30,13 @@ def fbm(n: int, hurst: float, *, horizon: float = 1.0, paths: int = 1, seed: See
     >>> fbm(500, 0.3, paths=4, seed=1).shape
     (4, 501)
     """
-    step = _checked_step(n, horizon, paths, seed)
+    return _davies_harte(n, hurst, _checked_step(n, horizon, paths, seed)).sample(paths, seed)
+
+
+def _davies_harte(n: int, hurst: float, step: float) -> DaviesHarte:
     if callable(hurst) or np.ndim(hurst) > 0:
         raise InputError("`hurst` must be one number here. For a varying h(t), use mbm.")
-    return DaviesHarte(int(n), float(checked_hurst(hurst)), step).sample(paths, seed)
+    return DaviesHarte(int(n), float(checked_hurst(hurst)), step)
 
 
 def mbm(
@@ -93,7 +97,9 @@ def _checked_step(n: int, horizon: float, paths: int, seed: Seed) -> float:
 
 
 def checked_hurst(hurst: ArrayLike) -> Floats:
-    values = real_array(hurst)
+    # The general conversion searches a list for masks, which takes longer than drawing a path.
+    plain = isinstance(hurst, list) and set(map(type, hurst)) <= {float, np.float64}
+    values = np.array(hurst, dtype=float) if plain else real_array(hurst)
     outside = values[~((values > 0) & (values < 1))]
     if outside.size:
         raise InputError(f"`hurst` must lie strictly between 0 and 1, not at {outside[0]:g}.")

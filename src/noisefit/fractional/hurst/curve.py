@@ -4,9 +4,8 @@ Fixed nodes let everything that depends on H alone be computed once for each len
 """
 
 import numpy as np
-from scipy.integrate import cumulative_trapezoid, trapezoid
 from scipy.interpolate import BSpline, make_interp_spline
-from scipy.stats import chi2, norm
+from scipy.special import ndtri
 
 from noisefit.arrays import Floats
 from noisefit.errors import InputError
@@ -15,10 +14,9 @@ from noisefit.fractional.hurst.record import Interval
 # Evenly spaced in sqrt(H): likelihoods bend sharply towards H = 0.
 NODES = np.linspace(0.001**0.5, 0.999**0.5, 32) ** 2
 SMALLEST, LARGEST = 0.01, 0.995
-_COARSE = np.linspace(NODES[0], NODES[-1], 500)
-_FINE_POINTS = 600
-_HALF_CHI2 = chi2.ppf(0.95, 1) / 2
-_ONE_SIDED = norm.ppf(0.95)
+_ROOTS, _ROOT_STEP = np.linspace(NODES[0] ** 0.5, NODES[-1] ** 0.5, 512, retstep=True)
+_FINE = np.linspace(0, 1, 600)
+_ONE_SIDED, _TWO_SIDED = ndtri([0.95, 0.975])
 
 
 class BoundaryError(InputError):
@@ -34,15 +32,48 @@ def interpolate(values: Floats) -> BSpline:
     return make_interp_spline(np.sqrt(NODES), values, k=5, check_finite=False)
 
 
+# Interpolation is linear, so interpolating the identity does the work for every curve.
+WEIGHTS = interpolate(np.eye(len(NODES)))
+_TO_ROOTS = np.ascontiguousarray(WEIGHTS(_ROOTS).T)
+_AROUND = np.arange(-1, 2)[:, None]
+
+
+class Peaks:
+    """The `mode` and `height` of each row of log-likelihoods at the nodes."""
+
+    def __init__(self, log_likelihoods: Floats) -> None:
+        self.values = log_likelihoods @ _TO_ROOTS
+        self._rows = np.arange(len(self.values))
+        middle = np.minimum(np.maximum(self.values.argmax(axis=1), 1), len(_ROOTS) - 2)
+        before, top, after = self.values[self._rows, middle + _AROUND]
+        slope, bend = (after - before) / 2, 2 * top - before - after
+        offset = slope / np.maximum(bend, np.abs(slope) + 1e-300)  # at most one step
+        self._root = _ROOTS[middle] + offset * _ROOT_STEP
+        self.mode, self.height = self._root**2, top + offset * (slope - offset * bend / 2)
+
+    def interval(self, inflation: Floats) -> Floats:
+        """`(2, rows)`: the ends of the likelihood-ratio intervals.
+
+        The signed root of the deviance is nearly straight, so it places them between grid points.
+        """
+        drop = np.sqrt(np.abs(self.height[:, None] - self.values))
+        signed = np.copysign(drop, _ROOTS - self._root[:, None], out=drop)
+        limit = _TWO_SIDED * np.sqrt(inflation / 2)
+        first = (signed >= -limit[:, None]).argmax(axis=1)
+        last = len(_ROOTS) - 1 - (signed <= limit[:, None])[:, ::-1].argmax(axis=1)
+        left = np.array([np.maximum(first - 1, 0), np.minimum(last, len(_ROOTS) - 2)])
+        below, above = signed[self._rows, left], signed[self._rows, left + 1]
+        share = (_AROUND[::2] * limit - below) / (above - below)
+        return (_ROOTS[left] + _ROOT_STEP * np.minimum(np.maximum(share, 0), 1)) ** 2
+
+
 class Curve:
     """Where `inflation` exceeds 1 the log-likelihood is divided by it, which widens intervals."""
 
     def __init__(self, log_likelihood: Floats) -> None:
-        self._spline = interpolate(log_likelihood)
-        self._coarse = self(_COARSE)
-        grid, values = self._peak(drop=2.0)
-        self.mode = float(grid[values.argmax()])
-        self.height = float(values.max())
+        self._spline = BSpline.construct_fast(WEIGHTS.t, WEIGHTS.c @ log_likelihood, WEIGHTS.k)
+        self._peaks = Peaks(log_likelihood[None])
+        self.mode, self.height = float(self._peaks.mode[0]), float(self._peaks.height[0])
 
     def __call__(self, hurst: Floats) -> Floats:
         return self._spline(np.sqrt(hurst))
@@ -52,29 +83,30 @@ class Curve:
         if self.mode < SMALLEST or self._deviations_beyond_one(inflation) > _ONE_SIDED:
             raise BoundaryError(too_smooth=self.mode > 0.5)
         grid, values = self._peak(drop=15 * inflation)
-        mass = cumulative_trapezoid(np.exp((values - self.height) / inflation), initial=0.0)
+        mass = _trapezoid_sums(np.exp((values - self.height) / inflation))
         return Interval(*map(float, np.interp([0.5, 0.025, 0.975], mass / mass[-1], grid)))
 
     def maximum(self, inflation: float) -> Interval:
         """The mode and its likelihood-ratio interval."""
         if not SMALLEST < self.mode < LARGEST:
             raise BoundaryError(too_smooth=self.mode > 0.5)
-        grid, values = self._peak(drop=_HALF_CHI2 * inflation)
-        inside = grid[values >= self.height - _HALF_CHI2 * inflation]
-        return Interval(self.mode, float(inside[0]), float(inside[-1]))
+        low, high = self._peaks.interval(np.array([inflation]))[:, 0]
+        return Interval(self.mode, float(low), float(high))
 
     def log_evidence(self, least: float = 0.0) -> float:
         """The log of the likelihood averaged over H above `least`."""
         grid, values = self._peak(drop=15.0, least=least)
         top = values.max()
-        return float(top + np.log(trapezoid(np.exp(values - top), grid) / (1 - least)))
+        area = _trapezoid_sums(np.exp(values - top))[-1] * (grid[1] - grid[0])
+        return float(top + np.log(area / (1 - least)))
 
     def _peak(self, drop: float, least: float = 0.0) -> tuple[Floats, Floats]:
         """A fine grid over the part within `drop` of the top, with the values there."""
-        grid, values = _COARSE[least <= _COARSE], self._coarse[least <= _COARSE]
-        near = np.flatnonzero(values >= values.max() - drop)
-        ends = grid[np.clip([near[0] - 1, near[-1] + 1], 0, len(grid) - 1)]
-        fine = np.linspace(ends[0], ends[1], _FINE_POINTS)
+        start = np.searchsorted(_ROOTS, least**0.5)
+        values = self._peaks.values[0, start:]
+        near = start + np.flatnonzero(values >= values.max() - drop)
+        low = max(_ROOTS[max(near[0] - 1, 0)] ** 2, least)
+        fine = low + (_ROOTS[min(near[-1] + 1, len(_ROOTS) - 1)] ** 2 - low) * _FINE
         return fine, self(fine)
 
     def _deviations_beyond_one(self, inflation: float) -> float:
@@ -84,3 +116,7 @@ class Curve:
         end = np.sqrt(NODES[-1])
         slope, bend = self._spline(end, 1), self._spline(end, 2)
         return float(slope / np.sqrt(-bend * inflation)) if bend < 0 else np.inf
+
+
+def _trapezoid_sums(values: Floats) -> Floats:
+    return values.cumsum() - (values + values[0]) / 2

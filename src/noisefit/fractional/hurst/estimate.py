@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from noisefit.checks import OUTLIERS, one_of
-from noisefit.data.spacing import on_even_grid
+from noisefit.data.spacing import SPACINGS, on_even_grid
 from noisefit.data.wording import first_and_count
 from noisefit.errors import InputError
 from noisefit.fractional.hurst import cautions
@@ -87,8 +87,10 @@ def prepare_series(
     if kind is not None:
         one_of("kind", kind, KINDS)
     one_of("outliers", outliers, OUTLIERS)
-    series, notes = on_even_grid(values, spacing)
-    as_prices = kind in (None, "prices") and not (series <= 0).any()
+    one_of("spacing", spacing, SPACINGS)
+    indexed = isinstance(values, pd.Series | pd.DataFrame)
+    series, notes = on_even_grid(values, spacing if indexed else "rows")
+    as_prices = kind in (None, "prices") and not np.any(series.to_numpy() <= 0)
     spikes = find_spikes(as_record(series, "prices" if as_prices else "path").values)
     if outliers == "keep" or not len(spikes):
         return _prepared(series, kind, notes)

@@ -48,6 +48,8 @@ def likelihood_curve(record: Record) -> Curve:
 def block_slices(values: Floats, longest: int) -> list[slice]:
     """Stretches of at most `longest` observed values, which start and end with one."""
     times = np.flatnonzero(~np.isnan(values))
+    if _SHORTEST_BLOCK <= len(times) == len(values) <= longest:
+        return [slice(0, len(values))]
     steps = np.diff(times)
     if np.any(steps > 1):
         # Each pattern of gaps costs its own Cholesky factors.
@@ -74,7 +76,8 @@ def block_terms(blocks: list[Floats], *, is_path: bool, drift: bool = True) -> T
         by_pattern[np.isnan(block).tobytes()].append(index)
     shape = (len(blocks), len(NODES))
     terms = Terms(np.empty(shape), np.empty(shape), np.empty(len(blocks)))
-    for members in progress(by_pattern.values(), "Likelihood"):
+    groups = by_pattern.values()
+    for members in progress(groups, "Likelihood") if len(groups) > 1 else groups:
         rows = np.stack([blocks[index] for index in members])
         times = np.flatnonzero(~np.isnan(rows[0]))
         if len(times) < rows.shape[1]:
@@ -86,6 +89,16 @@ def block_terms(blocks: list[Floats], *, is_path: bool, drift: bool = True) -> T
         terms.log_determinant[members], terms.quadratic[members] = found
         terms.dof[members] = len(times) - 1 - (is_path and drift)
     return terms
+
+
+def complete_log_likelihoods(noise: Floats) -> Floats:
+    """`(rows, nodes)` for rows of noise without gaps, each with its own mean and scale."""
+    log_determinant, quadratic, dof = np.zeros(1), np.zeros(1), 0
+    for part in block_slices(noise[0], EXACT_LENGTH):
+        own_determinant, own_quadratic = _complete(noise[:, part], unknown_mean=True)
+        log_determinant, quadratic = log_determinant + own_determinant, quadratic + own_quadratic
+        dof += part.stop - part.start - 1
+    return -(log_determinant + dof * np.log(quadratic)) / 2
 
 
 def _complete(noise: Floats, unknown_mean: bool) -> tuple[Floats, Floats]:

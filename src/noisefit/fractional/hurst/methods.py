@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
-from scipy.stats import norm
+from scipy.special import ndtri
 
 from noisefit.arrays import Floats
 from noisefit.errors import InputError
@@ -17,7 +17,7 @@ from noisefit.fractional.hurst.ratio import ratio_estimate
 from noisefit.fractional.hurst.record import Interval, Record, cumulate
 from noisefit.fractional.hurst.rescaled_range import rescaled_range_estimate
 from noisefit.fractional.hurst.residuals import Residuals
-from noisefit.fractional.hurst.whittle import whittle_curve
+from noisefit.fractional.hurst.whittle import whittle_log_likelihoods
 from noisefit.fractional.samplers.davies_harte import DaviesHarte
 
 Statistic = Callable[[Floats], Floats]
@@ -38,7 +38,7 @@ def exact_maximum(record: Record) -> Interval:
 
 
 def whittle_maximum(record: Record) -> Interval:
-    return _maximum(whittle_curve(record.complete_noise()), record)
+    return _maximum(Curve(whittle_log_likelihoods(record.complete_noise()[None])[0]), record)
 
 
 def _maximum(curve: Curve, record: Record) -> Interval:
@@ -55,7 +55,7 @@ def _with_simulated_interval(statistic: Statistic, takes_path: bool, record: Rec
         raise BoundaryError(too_smooth=hurst > 0.5)
     n = min(len(record.values) - record.missing - record.is_path, _LONGEST_SIMULATED)
     mean, sd = _simulated_law(statistic, takes_path, n)
-    reach = norm.ppf(0.975) * sd * np.sqrt(Residuals(record, hurst).inflation())
+    reach = ndtri(0.975) * sd * np.sqrt(Residuals(record, hurst).inflation())
     # Every H under which this estimate would be unsurprising. A biased one can lie outside them.
     plausible = np.append(_HURST_GRID[np.abs(mean - hurst) <= reach], hurst)
     return Interval(hurst, float(plausible.min()), float(plausible.max()))
@@ -66,8 +66,8 @@ def _simulated_law(statistic: Statistic, takes_path: bool, n: int) -> tuple[Floa
     """The statistic's mean and standard deviation on fGn, along the grid of H."""
     moments = []
     for hurst in _SIMULATED_HURST:
-        values = DaviesHarte(n, hurst).sample(min(_SIMULATED_VALUES // n, 1000), seed=0)
-        values = cumulate(np.diff(values)) if takes_path else np.diff(values)
+        noise = DaviesHarte(n, hurst).sample_increments(min(_SIMULATED_VALUES // n, 1000), seed=0)
+        values = cumulate(noise) if takes_path else noise
         estimates = np.concatenate([statistic(rows) for rows in np.array_split(values, 16)])
         moments.append((estimates.mean(), estimates.std(ddof=1)))
     mean, sd = PchipInterpolator(_SIMULATED_HURST, moments)(_HURST_GRID).T

@@ -4,7 +4,7 @@ It uses the hybrid scheme's covariance and costs O(n³), so it suits short, comp
 """
 
 import numpy as np
-from scipy.linalg import cho_solve, cholesky, solve_triangular
+from scipy.linalg import cholesky, lapack, solve_triangular
 
 from noisefit.arrays import Floats
 from noisefit.fractional.samplers.hybrid import hybrid_matrix
@@ -22,17 +22,19 @@ class WholePaths:
 
     def __call__(self, hurst: Floats) -> tuple[float, Floats]:
         matrix, factor, root = self._factorise(hurst)
-        precision = cho_solve((root, True), np.eye(len(root)), check_finite=False)
+        lower = lapack.dpotri(root, lower=True)[0]
+        precision = lower + np.tril(lower, -1).T
         weighted = precision @ self._contrasts
         quadratic, dof = np.vdot(weighted, self._contrasts), self._contrasts.size
         paths = self._contrasts.shape[1]
         value = -paths * np.log(np.diag(root)).sum() - dof / 2 * np.log(quadratic)
 
-        by_factor = (dof / quadratic * weighted @ weighted.T - paths * precision) @ factor
-        by_matrix = np.diff(np.pad(by_factor, ((1, 2), (0, 0))), 2, axis=0)
+        by_covariance = dof / quadratic * weighted @ weighted.T - paths * precision
+        by_matrix = np.diff(np.pad(by_covariance, ((1, 2), (0, 0))), 2, axis=0) @ factor
         # Row i depends on h_i alone, so one shift of all h differentiates every row.
-        slope = (hybrid_matrix(hurst + _STEP, self._step) - matrix) / _STEP
-        return float(value), np.vecdot(by_matrix, slope)
+        change = hybrid_matrix(hurst + _STEP, self._step)
+        change -= matrix
+        return float(value), np.vecdot(by_matrix, change) / _STEP
 
     def squared_errors(self, hurst: Floats) -> tuple[Floats, Floats]:
         """Sums of squared standardised errors over short stretches, and their dof."""

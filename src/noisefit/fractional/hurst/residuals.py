@@ -1,8 +1,11 @@
 """What the one-step prediction errors of a fitted fGn say about the fit."""
 
+from collections.abc import Sequence
+from functools import lru_cache
+
 import numpy as np
 from scipy import fft
-from scipy.stats import chi2
+from scipy.special import chdtrc
 
 from noisefit.arrays import Floats
 from noisefit.data.spacing import LONGEST_BRIDGED_GAP
@@ -11,6 +14,7 @@ from noisefit.fractional.hurst.whittle import expected_periodogram
 
 _STEP = 1e-3
 _LAGS = 24
+_LONGEST_KEPT, _KEPT_PER_ROOT = 8192, 64  # Filters for short series are kept on a grid of sqrt(H).
 
 
 class Residuals:
@@ -20,28 +24,64 @@ class Residuals:
     """
 
     def __init__(self, record: Record, hurst: float) -> None:
-        hurst = float(np.clip(hurst, 0.02, 0.98))
-        noise = _closed_up_noise(record, hurst)
-        n = fft.next_fast_len(len(noise), real=True)
-        log_filter = _log_whitening_filter(n, hurst)
-        log_slope = (_log_whitening_filter(n, hurst + _STEP) - log_filter) / _STEP
-        spectrum = fft.rfft(noise - noise.mean(), n) * np.exp(log_filter)
-        self.errors = fft.irfft(spectrum, n)[: len(noise)]
-        self._slopes = fft.irfft(spectrum * log_slope, n)[: len(noise)]
+        noise = _closed_up_noise(record, _inside(hurst))
+        self._errors = prediction_errors(noise[None], [hurst])
+        self.errors = self._errors[0, 0]
 
     def inflation(self) -> float:
-        """The sandwich variance of the estimate over the textbook one, and at least 1.
-
-        Each step's score is e de/dH. Volatility clustering makes both factors large together.
-        """
-        errors, slopes = self.errors**2, self._slopes**2
-        return max(1.0, float(np.mean(errors * slopes) / (errors.mean() * slopes.mean())))
+        return float(inflations(self._errors)[0])
 
     def misfit_p_value(self) -> float:
         """A portmanteau test of the errors' autocorrelation, robust to changing variance."""
         lags = min(_LAGS, len(self.errors) // 5)
-        products = (self.errors[lag:] * self.errors[:-lag] for lag in range(1, lags + 1))
-        return float(chi2.sf(sum(p.sum() ** 2 / (p @ p) for p in products), lags - 1))
+        padded = np.concatenate([self.errors[1:], np.zeros(lags)])
+        sums, squares = np.correlate(padded, self.errors), np.correlate(padded**2, self.errors**2)
+        return float(chdtrc(lags - 1, np.sum(sums**2 / squares)))
+
+
+def prediction_errors(noise: Floats, hursts: Sequence[float]) -> Floats:
+    """`(rows, 2, steps)`: e and de/dH of each row of noise under its own H."""
+    steps = noise.shape[1]
+    n = fft.next_fast_len(steps, real=True)
+    spectra = fft.rfft(noise - noise.sum(axis=1, keepdims=True) / steps, n)
+    filters, rests = np.empty((len(noise), 2, spectra.shape[1]), spectra.dtype), []
+    for row, hurst in enumerate(map(_inside, hursts)):
+        if n <= _LONGEST_KEPT:
+            nearest = (round(hurst**0.5 * _KEPT_PER_ROOT) / _KEPT_PER_ROOT) ** 2
+            filters[row] = _kept_filters(n, nearest)
+        else:
+            nearest, filters[row] = hurst, _filters(n, hurst)
+        rests.append(hurst - nearest)
+    filters *= spectra[:, None]
+    errors = fft.irfft(filters, n, overwrite_x=True)[..., :steps]
+    errors[:, 0] += np.array(rests, errors.dtype)[:, None] * errors[:, 1]
+    return errors
+
+
+def inflations(errors: Floats) -> Floats:
+    """For each row, the sandwich variance of the estimate over the textbook one, and at least 1.
+
+    Each step's score is e de/dH. Volatility clustering makes both factors large together.
+    """
+    squares = errors * errors
+    totals = squares.sum(axis=2)
+    ratio = np.vecdot(squares[:, 0], squares[:, 1]) / (totals[:, 0] * totals[:, 1])
+    return np.fmax(1.0, errors.shape[2] * ratio)
+
+
+def _inside(hurst: float) -> float:
+    return min(max(hurst, 0.02), 0.98)
+
+
+def _filters(n: int, hurst: float) -> np.ndarray:
+    """The whitening filter's spectrum, and its derivative in H."""
+    log_filter = _log_whitening_filter(n, hurst)
+    log_slope = (_log_whitening_filter(n, hurst + _STEP) - log_filter) / _STEP
+    whitening = np.exp(log_filter)
+    return np.stack([whitening, whitening * log_slope])
+
+
+_kept_filters = lru_cache(maxsize=256)(_filters)
 
 
 def _closed_up_noise(record: Record, hurst: float) -> Floats:

@@ -10,7 +10,7 @@ from scipy import fft
 
 from noisefit.arrays import Floats, Integers
 from noisefit.fractional.covariance import fgn_autocovariance
-from noisefit.fractional.hurst.curve import NODES, Curve
+from noisefit.fractional.hurst.curve import NODES
 from noisefit.progress import progress
 
 _MOST_BANDS = 8192
@@ -21,15 +21,20 @@ def expected_periodogram(n: int, hurst: float) -> Floats:
     return 2 * fft.rfft(fgn_autocovariance(n, hurst) * (1 - np.arange(n) / n)).real - 1
 
 
-def whittle_curve(noise: Floats) -> Curve:
-    count = (len(noise) - 1) // 2
-    starts, weights = _bands(len(noise))
-    periodogram = np.abs(fft.rfft(noise - noise.mean())[1 : count + 1]) ** 2
-    return Curve(-count * np.log(weights @ np.add.reduceat(periodogram, starts) + 1e-300))
+def whittle_log_likelihoods(noise: Floats) -> Floats:
+    """`(rows, nodes)` for rows of noise of any mean. Noise in single precision stays in it."""
+    n = noise.shape[1]
+    count, (starts, weights) = (n - 1) // 2, _bands(n, noise.dtype)
+    parts = fft.rfft(noise).view(noise.dtype)
+    parts *= parts
+    periodogram = parts[:, 2 : 2 * count + 2 : 2] + parts[:, 3 : 2 * count + 2 : 2]
+    if len(starts) < count:
+        periodogram = np.add.reduceat(periodogram, starts, axis=1)
+    return -count * np.log((periodogram @ weights).astype(float) + 1e-300)
 
 
 @lru_cache(maxsize=8)
-def _bands(n: int) -> tuple[Integers, Floats]:
+def _bands(n: int, dtype: np.dtype) -> tuple[Integers, Floats]:
     """Where each band of frequencies starts, and its 1/f, with f scaled to geometric mean 1.
 
     A band is one frequency in short series, and under 0.2% of its frequency wide in long ones.
@@ -41,4 +46,4 @@ def _bands(n: int) -> tuple[Integers, Floats]:
     widths = np.diff(starts, append=count)
     spectra = (expected_periodogram(n, h)[1 : count + 1] for h in progress(NODES, "Spectra"))
     log_f = np.log([np.add.reduceat(spectrum, starts) / widths for spectrum in spectra])
-    return starts, np.exp((log_f @ widths)[:, None] / count - log_f)
+    return starts, np.exp(log_f @ widths / count - log_f.T).astype(dtype, order="C")

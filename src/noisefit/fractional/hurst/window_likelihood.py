@@ -8,13 +8,11 @@ from scipy.special import digamma
 
 from noisefit.arrays import Floats
 from noisefit.fractional.covariance import increment_scale
-from noisefit.fractional.hurst.curve import NODES, interpolate
+from noisefit.fractional.hurst.curve import NODES, WEIGHTS
 from noisefit.fractional.hurst.likelihood import Terms, block_slices, block_terms
 
 _WINDOWS_PER_PATH = 32
 _SHORTEST, _LONGEST = 16, 128
-# Interpolating the identity gives the weights that interpolate every window's own values.
-_WEIGHTS = interpolate(np.eye(len(NODES)))
 
 
 class Windows:
@@ -34,7 +32,7 @@ class Windows:
     def at(self, hurst: Floats) -> tuple[Floats, Floats, Floats, Floats]:
         """Each window's log determinant and log quadratic form, then their derivatives in h."""
         root = np.sqrt(np.clip(hurst, NODES[0], NODES[-1]))
-        value, slope = _WEIGHTS(root), _WEIGHTS(root, 1) / (2 * root[:, None])
+        value, slope = WEIGHTS(root), WEIGHTS(root, 1) / (2 * root[:, None])
         determinant, quadratic = self.terms.log_determinant, self._log_quadratic
         return (
             np.vecdot(value, determinant),

@@ -1,12 +1,15 @@
 """What all samplers share."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import numpy as np
 
 from noisefit.arrays import Floats, Seed
 
-_NORMALS_PER_BATCH = 1 << 18  # small enough to stay in the cache
+_NORMALS_PER_BATCH = 1 << 17  # small enough to stay in the cache
 
 
 class Sampler(ABC):
@@ -24,13 +27,29 @@ class Sampler(ABC):
 
     def sample(self, paths: int = 1, seed: Seed = None) -> Floats:
         """Draw `(paths, steps + 1)` values that start at 0."""
-        rng = np.random.default_rng(seed)
         values = np.zeros((paths, self.steps + 1))
-        batch = max(1, _NORMALS_PER_BATCH // self.normals)
-        for start in range(0, paths, batch):
-            rows = values[start : start + batch, 1:]
-            rows[:] = self.transform(rng.standard_normal((len(rows), self.normals)))
+        self._fill(values[:, 1:], self.transform, seed)
         return values
+
+    def _fill(self, values: Floats, transform: Callable[[Floats], Floats], seed: Seed) -> None:
+        """A second thread transforms each batch of normals while this one draws the next.
+
+        All normals come from one stream, so the result does not depend on the number of cores.
+        """
+        rng, batch = np.random.default_rng(seed), max(1, _NORMALS_PER_BATCH // self.normals)
+        batches = [values[start : start + batch] for start in range(0, len(values), batch)]
+
+        def finish(rows: Floats, noise: Floats) -> None:
+            rows[:] = transform(noise)
+
+        noise = rng.standard_normal((len(batches[0]), self.normals))
+        if len(batches) > 1:
+            with ThreadPoolExecutor(1) as worker:
+                for rows, following in pairwise(batches):
+                    pending = worker.submit(finish, rows, noise)
+                    noise = rng.standard_normal((len(following), self.normals))
+                    pending.result()
+        finish(batches[-1], noise)
 
     def implied_covariance(self) -> Floats:
         """The covariance of what `transform` draws, free of Monte Carlo noise."""

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import fft
 
-from noisefit.arrays import Floats
+from noisefit.arrays import Floats, Seed
 from noisefit.fractional.covariance import fgn_autocovariance
 from noisefit.fractional.samplers.base import Sampler
 
@@ -17,10 +17,21 @@ class DaviesHarte(Sampler):
         spectrum = fft.dct(fgn_autocovariance(half + 1, hurst), type=1)
         if spectrum.min() < -1e-10 * spectrum.max():
             raise FloatingPointError(f"the circulant spectrum is negative at H = {hurst}")
-        self._amplitude = step**hurst * np.sqrt(half * np.maximum(spectrum, 0.0))
+        amplitude = step**hurst * np.sqrt(half * np.maximum(spectrum, 0.0))
         # The inverse real FFT drops the imaginary part of both end bins, and half their power.
-        self._amplitude[[0, -1]] *= np.sqrt(2.0)
+        amplitude[[0, -1]] *= np.sqrt(2.0)
+        self._amplitude = np.repeat(amplitude, 2)  # for real and imaginary parts
 
     def transform(self, noise: Floats) -> Floats:
-        spectrum = np.ascontiguousarray(noise).view(np.complex128) * self._amplitude
-        return np.cumsum(fft.irfft(spectrum, overwrite_x=True)[:, : self.steps], axis=1)
+        return np.cumsum(self._to_increments(np.array(noise, order="C")), axis=1)
+
+    def sample_increments(self, paths: int = 1, seed: Seed = None) -> Floats:
+        """The `(paths, steps)` differences of what `sample` draws."""
+        values = np.empty((paths, self.steps))
+        self._fill(values, self._to_increments, seed)
+        return values
+
+    def _to_increments(self, noise: Floats) -> Floats:
+        """Overwrites `noise`."""
+        noise *= self._amplitude
+        return fft.irfft(noise.view(np.complex128), overwrite_x=True)[:, : self.steps]

@@ -1,7 +1,7 @@
 """Riemann-Liouville mBm as a weighted sum of a few Markov states, at O(1) per step."""
 
 import numpy as np
-from scipy.signal import lfilter
+import scipy  # Loads scipy.signal, which takes most of a second, only when it is used.
 from scipy.special import gammainc
 
 from noisefit.arrays import Floats
@@ -30,7 +30,7 @@ class DiscreteMarkov(HybridSampler):
     def _weighted_past(self, cells: Floats) -> Floats:
         total = self._newest * cells
         for decay, weight in zip(self._decays, self._weights, strict=True):
-            total += weight * lfilter([0.0, 1.0], [1.0, -decay], cells)
+            total += weight * scipy.signal.lfilter([0.0, 1.0], [1.0, -decay], cells)
         return total
 
 
@@ -63,5 +63,5 @@ class OrnsteinUhlenbeckSum(Sampler):
         shocks = noise.reshape(len(noise), self.steps, -1) @ self._shock_root.T
         total = np.zeros((len(noise), self.steps))
         for k, decay in enumerate(self._decays):
-            total += self._weights[k] * lfilter([1.0], [1.0, -decay], shocks[:, :, k])
+            total += self._weights[k] * scipy.signal.lfilter([1.0], [1.0, -decay], shocks[:, :, k])
         return total
