@@ -9,7 +9,8 @@ import numba
 import numpy as np
 
 from noisefit.arrays import Floats, Integers
-from noisefit.heston.lanes import (
+from noisefit.heston.model import Parameters, step_moments
+from noisefit.lanes import (
     LOG2_E,
     WIDTH,
     exp2,
@@ -22,7 +23,6 @@ from noisefit.heston.lanes import (
     total,
     where_less,
 )
-from noisefit.heston.model import Parameters, step_moments
 
 _VANISHING = 1e-200  # Far above the least that `exp2` gives, and below every cutoff.
 # The rows of a table of steps. Each node's step has the mean BASE + SLOPE r, reaches SPAN to either

@@ -10,10 +10,10 @@ import numba
 import numpy as np
 
 from noisefit.arrays import Floats
-from noisefit.heston.lanes import WIDTH
 from noisefit.heston.model import Parameters
 from noisefit.heston.priors import Prior
 from noisefit.heston.variants import Extension, local_xi
+from noisefit.lanes import WIDTH
 
 # Nodes to each unit of log variance, at a spacing of one.
 _FEWEST_PER_LOG = 1.5

@@ -23,9 +23,9 @@ from scipy.special import ndtri
 
 from noisefit.arrays import Floats, Integers, Seed
 from noisefit.checks import one_of, whole_number
-from noisefit.heston.lanes import LOG2_E, exp2
 from noisefit.heston.model import KERNELS, Kernel, Parameters, return_moments, step_moments
 from noisefit.heston.priors import Prior
+from noisefit.lanes import LOG2_E, exp2
 
 Scheme = Literal["adapted", "bootstrap", "lattice"]
 SCHEMES: tuple[Scheme, ...] = ("adapted", "bootstrap", "lattice")

@@ -118,12 +118,12 @@ def _resampled(samples: list[Sample], count: int) -> State:
     picks = np.searchsorted(weights.cumsum(), (np.arange(count) + 0.5) / count)
     chosen, repeats = np.unique(picks, return_counts=True)
     owners = [sample.family for sample in samples for _ in sample.members]
-    members = [_padded(member) for sample in samples for member in sample.members]
+    members = np.concatenate([_padded(sample.members) for sample in samples])
     return {
         "weights": repeats / count,
         "families": np.array([NAMES.index(owners[index].name) for index in chosen]),
         "cycles": np.array([len(owners[index].periods) for index in chosen]),
-        "members": np.array(members)[chosen],
+        "members": members[chosen],
         "scales": np.sqrt(np.concatenate([sample.amplitudes for sample in samples])[chosen]),
     }
 
@@ -146,8 +146,10 @@ def _with_bridge(state: State, channel: Channel) -> State:
     return state | {key: np.concatenate([state[key], [added]]) for key, added in bridge.items()}
 
 
-def _padded(member: Floats) -> Floats:
-    return np.r_[member, np.zeros(MOST_COORDINATES - len(member))]
+def _padded(members: Floats) -> Floats:
+    padded = np.zeros((*members.shape[:-1], MOST_COORDINATES))
+    padded[..., : members.shape[-1]] = members
+    return padded
 
 
 def _all_innovations(family: Family, member: Floats, channel: Channel, exact: bool) -> Floats:

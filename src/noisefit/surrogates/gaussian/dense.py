@@ -1,7 +1,5 @@
 """One Gaussian process, chosen from a grid by restricted likelihood, with dense algebra."""
 
-from itertools import product
-
 import numpy as np
 from scipy.spatial.distance import cdist
 
@@ -17,6 +15,7 @@ _SERIES_LENGTHS = np.geomspace(0.01, 2, 20)  # of the span
 _SERIES_NOISES = (1e-6, 1e-4, 1e-3, 1e-2, 1e-1, 1.0)  # of the amplitude
 _IMAGE_LENGTHS = np.array([1, 1.5, 2.2, 3.3, 5, 8, 14])  # pixels
 _IMAGE_NOISES = (1e-4, 1e-2)
+_ENTRIES_AT_ONCE = 40_000  # of the matrices, so that they stay in the cache
 
 
 def refuse_if_large(data: Observations) -> None:
@@ -36,22 +35,30 @@ def best_fit(kernel: str, data: Observations, versions: Floats) -> State:
     known = data.points[data.seen]
     distances, columns = cdist(known, known), np.concatenate(list(versions), axis=-1)
     varying = np.ptp(data.seen_values, axis=0) > 0
-    best, state = -np.inf, {}
-    for length, noise in _candidates(data):
-        errors, log_sd = kriging.innovations(_gamma(kernel, distances, length, noise), columns)
-        errors = errors.reshape(len(versions), data.channels, -1)
-        scores = kriging.log_likelihood(errors, log_sd)[:, varying].sum(axis=1)
-        # Two points fit every candidate equally. Then prefer a middling length and no noise.
-        scores -= 1e-4 * (np.log(10 * length) ** 2 + np.log(noise) + np.arange(len(versions)))
-        if scores.max() > best:
-            best, version = scores.max(), scores.argmax()
-            state = {
-                "length": np.array(length),
-                "noise": np.array(noise),
-                "version": np.array(version),
-                "sd": np.sqrt(kriging.amplitude(errors[version])),
-            }
-    return state
+    lengths, noises = _candidates(data)
+    errors = np.empty((len(lengths), len(noises), columns.shape[1], len(known) - 1))
+    log_sd = np.empty((len(lengths), len(noises), len(known) - 1))
+    batch = max(1, _ENTRIES_AT_ONCE // (len(noises) * distances.size))
+    together = len(noises) if len(noises) * distances.size <= _ENTRIES_AT_ONCE else 1
+    for first in range(0, len(lengths), batch):
+        part = slice(first, first + batch)
+        smooth = KERNELS[kernel](distances / lengths[part, None, None, None])
+        for noise in range(0, len(noises), together):
+            both = part, slice(noise, noise + together)
+            gamma = _with_noise(smooth, noises[both[1], None, None])
+            errors[both], log_sd[both] = kriging.innovations(gamma, columns)
+    errors = errors.reshape(len(lengths), len(noises), len(versions), data.channels, -1)
+    scores = kriging.log_likelihood(errors, log_sd[:, :, None, None])[..., varying].sum(axis=-1)
+    # Two points fit every candidate equally. Then prefer a middling length and no noise.
+    dislike = np.add.outer(np.log(10 * lengths) ** 2, np.log(noises))
+    scores -= 1e-4 * np.add.outer(dislike, np.arange(len(versions)))
+    best = np.unravel_index(scores.argmax(), scores.shape)
+    return {
+        "length": np.array(lengths[best[0]]),
+        "noise": np.array(noises[best[1]]),
+        "version": np.array(best[2]),
+        "sd": np.sqrt(kriging.amplitude(errors[best])),
+    }
 
 
 def posterior(
@@ -59,7 +66,7 @@ def posterior(
 ) -> tuple[Floats, Floats]:
     """The mean over the grid, and the hidden points' Cholesky factor at unit amplitude."""
     points = np.concatenate([data.points[data.seen], data.points[~data.seen]])
-    gamma = _gamma(kernel, cdist(points, points), float(state["length"]), float(state["noise"]))
+    gamma = _with_noise(KERNELS[kernel](cdist(points, points) / state["length"]), state["noise"])
     mean = np.empty(data.values.shape)
     mean[data.seen] = known
     mean[~data.seen], factor = kriging.conditional(gamma, known)
@@ -81,18 +88,16 @@ def draw_paths(
     return drawn
 
 
-def _candidates(data: Observations) -> list[tuple[float, float]]:
+def _candidates(data: Observations) -> tuple[Floats, Floats]:
     if len(data.axes) == 2:
-        return list(product(_IMAGE_LENGTHS / (max(data.shape) - 1), _IMAGE_NOISES))
+        return _IMAGE_LENGTHS / (max(data.shape) - 1), np.array(_IMAGE_NOISES)
     # A densely seen series can show lengths below the usual shortest.
-    spacing = 1 / data.seen.sum()
-    shorter = [
-        length for length in _SERIES_LENGTHS[0] / 1.5 ** np.arange(1, 12) if length > spacing
-    ]
-    return list(product([*shorter, *_SERIES_LENGTHS], _SERIES_NOISES))
+    shorter = _SERIES_LENGTHS[0] / 1.5 ** np.arange(1, 12)
+    lengths = np.concatenate([shorter[shorter > 1 / data.seen.sum()], _SERIES_LENGTHS])
+    return lengths, np.array(_SERIES_NOISES)
 
 
-def _gamma(kernel: str, distances: Floats, length: float, noise: float) -> Floats:
-    gamma = KERNELS[kernel](distances / length) + noise
-    np.fill_diagonal(gamma, 0)
+def _with_noise(gamma: Floats, noise: Floats) -> Floats:
+    gamma = gamma + noise
+    np.einsum("...ii->...i", gamma)[:] = 0
     return gamma

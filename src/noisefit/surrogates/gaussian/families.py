@@ -38,7 +38,7 @@ class Family:
     def semivariance(self, members: Floats, lags: Floats) -> Floats:
         """(members, lags), between two different points, so noise counts at lag 0 too."""
         z = np.clip(members, -8, 8).T[..., None]
-        lags = np.r_[1.0, self.span, lags]
+        lags = np.concatenate([[1.0, self.span], lags])
         walk = self.name == "brownian"
         gamma = np.tile(lags, (len(members), 1)) if walk else self._trend(z[1:], lags)
         # Noise and cycles are sized against the change over one spacing.

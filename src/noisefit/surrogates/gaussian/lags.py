@@ -12,12 +12,11 @@ class Lags:
 
     def __init__(self, times: Floats) -> None:
         lags = np.abs(times[..., :, None] - times[..., None, :])
-        codes, self._distinct = pd.factorize(lags.ravel())
-        self._codes = codes.reshape(lags.shape)
-        self.size = lags.size
+        codes, self.distinct = pd.factorize(lags.ravel())
+        self.codes = codes.reshape(lags.shape)
 
     def gamma(self, family: Family, members: Floats) -> Floats:
         """(members, ..., points, points)"""
-        gamma = family.semivariance(members, self._distinct).take(self._codes, axis=1)
+        gamma = family.semivariance(members, self.distinct).take(self.codes, axis=1)
         np.einsum("...ii->...i", gamma)[:] = 0
         return gamma

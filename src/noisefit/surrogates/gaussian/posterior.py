@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy.special import logsumexp, ndtri
+from scipy.special import ndtri
 from scipy.stats import qmc
 
 from noisefit.arrays import Floats
@@ -36,7 +36,7 @@ class Sample:
 
     @property
     def log_evidence(self) -> float:
-        return float(logsumexp(self.log_weights))
+        return float(np.logaddexp.reduce(self.log_weights))
 
 
 def posterior_samples(
@@ -85,7 +85,9 @@ def _sample(family: Family, likelihood: Likelihood, start: Floats | None) -> Sam
     errors, log_sd = (np.concatenate(part) for part in zip(*found, strict=True))
     log_prior = _log_normal(members)
     log_near = _log_normal((members - mode) @ root) + np.log(root.diagonal()).sum()
-    log_proposal = logsumexp([log_prior, log_near], axis=0, b=[[len(wide)], [len(near)]])
+    log_proposal = log_near + np.log(len(near))
+    if len(wide):
+        log_proposal = np.logaddexp(log_proposal, log_prior + np.log(len(wide)))
     log_weights = (
         kriging.log_likelihood(errors, log_sd) + log_prior - log_proposal + family.log_mass
     )

@@ -7,13 +7,14 @@ doubling distances, and those whole periods back. The cost is then linear in the
 import numpy as np
 
 from noisefit.arrays import Floats, Integers
-from noisefit.surrogates.gaussian import kriging
+from noisefit.lanes import WIDTH
+from noisefit.surrogates.gaussian import side_by_side
 from noisefit.surrogates.gaussian.families import Family
 from noisefit.surrogates.gaussian.lags import Lags
 
 BLOCK = 32
 _NEAREST, _FAR, _TURNS = 20, 8, 2
-_BATCH = 300_000  # matrix entries at a time, which stay in the processor's cache
+_BATCH = 100_000  # semivariances at a time, which stay in the processor's cache
 
 
 def spread_blocks(points: int, wanted: int) -> Integers:
@@ -36,18 +37,18 @@ class Likelihood:
         else:
             rows = np.array([_row(times, start, size, periods) for start in starts])
             counted = (rows >= starts[:, None]) & (rows < starts[:, None] + BLOCK)
-        self._lags, self._values = Lags(times[rows]), values[rows][..., None]
+        self._lags, self._values = Lags(times[rows]), values[rows]
         self._counted = counted[:, 1:]
 
     def innovations(self, family: Family, members: Floats) -> tuple[Floats, Floats]:
         """Standardised errors and log deviations, each (members, counted points), in time order."""
         errors, log_sds = [], []
-        batch = max(1, _BATCH // self._lags.size)
+        batch = WIDTH * max(1, _BATCH // WIDTH // len(self._lags.distinct))
         for first in range(0, len(members), batch):
-            gamma = self._lags.gamma(family, members[first : first + batch])
-            error, log_sd = kriging.innovations(gamma, self._values)
-            errors.append(error[:, :, 0][:, self._counted])
-            log_sds.append(log_sd[:, self._counted])
+            gamma = family.semivariance(members[first : first + batch], self._lags.distinct)
+            error, sd = side_by_side.innovations(gamma, self._lags.codes, self._values)
+            errors.append(error[:, self._counted])
+            log_sds.append(np.log(sd[:, self._counted]))
         return np.concatenate(errors), np.concatenate(log_sds)
 
 
@@ -65,4 +66,4 @@ def _row(times: Floats, start: int, size: int, periods: tuple[float, ...]) -> In
     chosen = np.unique(np.concatenate(wanted))
     chosen = chosen[(chosen >= 0) & (chosen < stop)]
     spare = np.setdiff1d(np.arange(stop - size, stop), chosen, assume_unique=True)
-    return np.sort(np.r_[chosen, spare[::-1][: size - len(chosen)]])
+    return np.sort(np.concatenate([chosen, spare[::-1][: size - len(chosen)]]))

@@ -3,8 +3,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from noisefit.heston import lanes
-from noisefit.heston.lanes import WIDTH, exp2, load, rough_exp2, store, where_less
+from noisefit import lanes
+from noisefit.lanes import WIDTH, exp2, load, rough_exp2, store, where_less
 
 
 @numba.njit
@@ -20,7 +20,7 @@ def powers(x):
 @numba.njit
 def arithmetic(x, y):
     a, b = load(x, 1), load(y, 1)
-    mixed = where_less(a, b, (a - 2.0) * b, 1.0 / a + b / a)
+    mixed = where_less(a, b, (a - 2.0) * b, 1.0 / a + lanes.square_root(b * b) / a)
     store(y, 0, mixed)
     return lanes.total(mixed), lanes.least(mixed), lanes.greatest(mixed)
 
@@ -40,7 +40,7 @@ def test_powers_of_two_are_clipped_and_not_wrapped():
 def test_lanes_compute_what_numpy_does_and_touch_nothing_else():
     x, y = np.random.default_rng(0).normal(size=(2, WIDTH + 1))
     a, b, last = x[1:], y[1:].copy(), y[-1]
-    expected = np.where(a < b, (a - 2) * b, (1 + b) / a)
+    expected = np.where(a < b, (a - 2) * b, (1 + abs(b)) / a)
     found = arithmetic(x, y)
     np.testing.assert_allclose(y, [*expected, last])
     np.testing.assert_allclose(found, [expected.sum(), expected.min(), expected.max()])

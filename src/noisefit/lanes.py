@@ -1,6 +1,6 @@
 """Four floats that numba keeps in a vector register, and an exponential that vectorises.
 
-The grid filter's loops are a dozen steps long, too short for the compiler to vectorise by itself.
+They serve loops that are too short, or too irregular, for the compiler to vectorise by itself.
 LLVM maps these operations to whatever the processor has. They exist only inside compiled code,
 where `Lanes` take + - * / with each other and with numbers. Nothing checks bounds.
 """
@@ -121,6 +121,16 @@ def store(typing: Any, array: Any, start: Any, lanes: Any) -> Any:
 def spread(typing: Any, number: Any) -> Any:
     """`number` in every lane."""
     return _LANES(types.f8), lambda context, builder, _, values: _as_vector(builder, values[0])
+
+
+@intrinsic
+def square_root(typing: Any, lanes: Any) -> Any:
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR])
+        root = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{WIDTH}f64")
+        return builder.call(root, values)
+
+    return _LANES(_LANES), lower
 
 
 @intrinsic
