@@ -1,33 +1,123 @@
-"""The manual's examples run, and its links lead somewhere."""
+"""The manual's examples run, its settings are valid, and its links lead somewhere."""
 
 import doctest
 import re
 import shlex
+from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
+import yaml
 from projects import CHECKOUT
+from snakemake.cli import get_argument_parser, parse_config
 
 import noisefit
-from noisefit.cli.main import main
+from noisefit.cli.main import build_parser, main
+from noisefit.heston.model import POST_TRUTH, simulate
+from noisefit.pipeline.config import load_config
+from noisefit.pipeline.schema import config_schema
 
-PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
-# Other pages' examples read the user's own files.
-SELF_CONTAINED = ["README.md", "docs/commands.md", "docs/fractional.md", "docs/volatility.md"]
+PAGES = {
+    page.relative_to(CHECKOUT).as_posix(): page.read_text("utf-8")
+    for page in [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
+}
+OTHER_TESTS = "".join(
+    test.read_text("utf-8") for test in CHECKOUT.glob("tests/**/*.py") if test != Path(__file__)
+)
+ANALYSES = ("inspect", "hurst", "fill", "volatility", "simulate")
+RETURNS = 120
 
 
-@pytest.mark.parametrize("page", SELF_CONTAINED)
-def test_examples_run(page, tmp_path, monkeypatch):
+def blocks(page, *languages):
+    found = re.findall(r"^```(\w*)\n(.*?)^```", PAGES[page], re.DOTALL | re.MULTILINE)
+    return [text for language, text in found if language in languages]
+
+
+def commands(page):
+    lines = "".join(blocks(page, "sh", "console")).replace("\\\n", "")
+    found = re.findall(r"^(?:\$ )?noisefit (.*)$", lines, re.MULTILINE)
+    return [shlex.split(line, comments=True) for line in found]
+
+
+def programs(page):
+    """Its Python blocks. One that starts with a file's name in a comment is saved instead."""
+    to_run = []
+    for program in blocks(page, "python"):
+        if file := re.match(r"# (\w+\.py)\n", program):
+            Path(file[1]).write_text(program)
+        else:
+            to_run.append(program)
+    return to_run
+
+
+def has_examples(page):
+    """A page whose examples need a trained model is run by that model's tests, which name it."""
+    runnable = blocks(page, "python") or any(words[0] in ANALYSES for words in commands(page))
+    return runnable and (page == "README.md" or f'"{page}"' not in OTHER_TESTS)
+
+
+@pytest.fixture
+def users_folder(tmp_path, monkeypatch):
+    """Small files of the names that the manual gives to the reader's own."""
     monkeypatch.chdir(tmp_path)
-    text = (CHECKOUT / page).read_text("utf-8")
-    commands = re.findall(r"^\$ noisefit (.*)$", text, re.MULTILINE)
-    programs = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
-    assert commands or programs
-    for command in commands:
-        assert main(shlex.split(command, comments=True)) == 0, command
-    exec("\n".join(programs), {})
+    rng = np.random.default_rng(0)
+    returns = simulate(POST_TRUTH, POST_TRUTH.theta, RETURNS + 1, seed=1)[0][0]
+    days = pd.bdate_range("2024-01-01", periods=len(returns), name="Date")
+    prices = pd.Series(100 * np.exp(returns.cumsum()), days, name="Close").round(4)
+    prices.to_csv("prices.csv")
+    prices[:40].to_csv("btc.csv")
+    readings = pd.Series(20 + rng.normal(size=16).cumsum(), name="value").round(2)
+    readings[5] = np.nan
+    minutes = pd.date_range("2024-05-13", periods=16, freq="5min", name="time")
+    readings.set_axis(minutes).drop(minutes[9]).to_csv("sensor.csv")
+    readings.set_axis(days[:16]).to_csv("flow.csv")
+    readings.set_axis(pd.date_range("2023", periods=16, freq="MS")).to_excel("sales.xlsx")
+    return {"values": readings.to_numpy(), "pixels": np.where(np.eye(6), np.nan, rng.random(6))}
 
 
-@pytest.mark.parametrize("name", ["fbm", "mbm", "estimate_hurst"])
+def small_flow(prior, steps, dt, **options):
+    from noisefit.heston.npe.training import train_flow
+
+    return train_flow(prior, RETURNS, dt, simulations=12_000, updates=700, **options)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if has_examples(page)])
+def test_examples_run(page, users_folder, monkeypatch):
+    if "noisefit.train_flow" in PAGES[page]:
+        monkeypatch.setattr(noisefit, "train_flow", small_flow)
+    names = {"noisefit": noisefit, **users_folder}
+    for program in programs(page):
+        exec(compile(program, page, "exec"), names)
+    for words in commands(page):
+        if words[0] in ANALYSES:
+            assert main(words) == 0, words
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page) or blocks(page, "yaml")])
+def test_pipeline_commands_and_settings_are_valid(page, users_folder):
+    """Other tests run the pipeline itself."""
+    programs(page)
+    for words in commands(page):
+        if words[0] == "run":
+            load_config(parse_config(get_argument_parser().parse_args(words[1:]).config))
+        else:
+            build_parser().parse_args(words)
+    for text in blocks(page, "yaml"):
+        settings = yaml.safe_load(text)
+        if isinstance(settings, dict) and settings.keys() & config_schema()["properties"].keys():
+            for dataset in settings.get("datasets", {}).values():
+                if dataset and "path" in dataset:
+                    make_empty(dataset["path"])
+            load_config(settings)
+
+
+def make_empty(name):
+    Path(name if name.endswith("/") else Path(name).parent).mkdir(parents=True, exist_ok=True)
+    Path(name).touch()
+
+
+@pytest.mark.parametrize("name", ["fbm", "mbm", "estimate_hurst", "fill_gaps"])
 def test_docstring_examples(name):
     (example,) = doctest.DocTestFinder().find(getattr(noisefit, name))
     results = doctest.DocTestRunner().run(example)
@@ -35,11 +125,21 @@ def test_docstring_examples(name):
     assert not results.failed
 
 
-def test_links():
-    links = [
-        page.parent / target
-        for page in PAGES
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
-    ]
-    assert links
-    assert [link for link in links if not link.exists()] == []
+def test_the_api_page_lists_the_public_names():
+    listed = re.findall(r"^\| `([A-Za-z_]+)(?:\(.*?\))?` \|", PAGES["docs/api.md"], re.MULTILINE)
+    assert sorted(listed) == sorted(noisefit.__all__)
+
+
+def test_links_lead_to_files_and_headings():
+    broken = []
+    for page, text in PAGES.items():
+        for file, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+            target = (CHECKOUT / page).parent / file if file else CHECKOUT / page
+            if not target.exists() or (heading and heading not in anchors(target)):
+                broken.append((page, file, heading))
+    assert broken == []
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)$", page.read_text("utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
