@@ -3,6 +3,7 @@
 import doctest
 import re
 import shlex
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,9 @@ from snakemake.cli import get_argument_parser, parse_config
 
 import noisefit
 from noisefit.cli.main import build_parser, main
+from noisefit.heston.engines import ENGINES
 from noisefit.heston.model import POST_TRUTH, simulate
+from noisefit.heston.posterior import Posterior
 from noisefit.pipeline.config import load_config
 from noisefit.pipeline.schema import config_schema
 
@@ -76,16 +79,24 @@ def users_folder(tmp_path, monkeypatch):
     return {"values": readings.to_numpy(), "pixels": np.where(np.eye(6), np.nan, rng.random(6))}
 
 
-def small_flow(prior, steps, dt, **options):
+def shorten_slow_engines(monkeypatch):
+    """Too short to converge, which the engines' own tests check. These check the calls."""
     from noisefit.heston.npe.training import train_flow
 
-    return train_flow(prior, RETURNS, dt, simulations=12_000, updates=700, **options)
+    def small_flow(prior, steps, dt, **options):
+        return train_flow(prior, RETURNS, dt, simulations=2000, updates=5, **options)
+
+    short = {"chains": 2, "warmup": 100, "draws": 50, "most_draws": 50, "halvings": 1}
+    monkeypatch.setattr(noisefit, "train_flow", small_flow)
+    monkeypatch.setitem(ENGINES, "mclmc", partial(ENGINES["mclmc"], **short))
+    monkeypatch.setitem(ENGINES, "npe", partial(ENGINES["npe"], particles=16, paths=32))
+    monkeypatch.setattr(Posterior, "require_converged", lambda posterior: posterior)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if has_examples(page)])
 def test_examples_run(page, users_folder, monkeypatch):
     if "noisefit.train_flow" in PAGES[page]:
-        monkeypatch.setattr(noisefit, "train_flow", small_flow)
+        shorten_slow_engines(monkeypatch)
     names = {"noisefit": noisefit, **users_folder}
     for program in programs(page):
         exec(compile(program, page, "exec"), names)

@@ -10,6 +10,7 @@ from scipy import stats
 from noisefit.arrays import Integers
 from noisefit.progress import progress
 from noisefit.surrogates.base import Fit, Surrogate
+from noisefit.surrogates.models.kernel_average import KernelAverage
 from noisefit.surrogates.models.linear import LinearInterpolation
 from noisefit.surrogates.observations import Observations
 
@@ -123,6 +124,12 @@ def _without(seen: NDArray[np.bool_], stretches: Stretches) -> NDArray[np.bool_]
     return kept
 
 
+def _rows_that_matter(model: Surrogate, kept: NDArray[np.bool_], scored: Integers) -> Integers:
+    """The default goes by times alone. Other models may count the empty rows between them."""
+    rows = np.union1d(np.flatnonzero(kept), scored)
+    return rows if isinstance(model, KernelAverage) else np.arange(rows[-1] + 1)
+
+
 def _checked(
     model: Surrogate,
     data: Observations,
@@ -132,14 +139,12 @@ def _checked(
     parts = []
     for kept, stretches in progress(rounds, "Checking on held-out points"):
         scored = np.concatenate(stretches)
-        # Rows after the last one that matters would only cost time.
-        end = max(scored.max(), np.flatnonzero(kept).max()) + 1
-        rest = Observations((data.axes[0][:end],), data.only(kept).values[:end])
+        rows = _rows_that_matter(model, kept, scored)
+        rest = Observations((data.axes[0][rows],), data.only(kept).values[rows])
         found = model.fit(rest, rng).marginals(_PROBABILITIES, _PATHS, rng)
         simple = LinearInterpolation().fit(rest).mean()
-        parts.append(
-            np.array([data.values[:end], found.mean, simple, *found.quantiles])[:, scored, 0]
-        )
+        columns = np.array([data.values[rows], found.mean, simple, *found.quantiles])
+        parts.append(columns[:, np.searchsorted(rows, scored), 0])
     truth, mean, simple, *bounds = np.concatenate(parts, axis=1)
     slack = 1e-9 * np.ptp(data.seen_values)
     cover80, cover95 = (
