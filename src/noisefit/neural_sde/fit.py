@@ -15,13 +15,14 @@ from noisefit.checks import one_of, positive_number, real_array, whole_number
 from noisefit.devices import torch_device
 from noisefit.errors import InputError
 from noisefit.neural_sde import simulation
+from noisefit.neural_sde.forecasts import one_step
 from noisefit.neural_sde.observed_paths import checked_paths
 from noisefit.neural_sde.selection import train_and_select
 from noisefit.neural_sde.variational import Law, VariationalSDE
 
 MOST_SAMPLED_VALUES = 100_000_000
 _HURST_PARTS = {"varying": {"mean_h", "shape_h"}, "constant": {"mean_h"}, "brownian": set()}
-_SMOOTHEST = 0.975
+_SMOOTHEST, _USUAL_STEPS = 0.975, 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +82,19 @@ class NeuralSDEFit:
         paths = simulation.sample(self.law, self._starts, int(n), rng, latent)
         return self._centre + self._unit * paths
 
+    def one_step(self, path: ArrayLike) -> tuple[Floats, Floats]:
+        """The mean and sd of each change of `path` given its past, for additive noise.
+
+        The path starts at time 0. Beyond the horizon, h and the scale keep their last values.
+        """
+        law = self.law
+        if law.warp.values.diff().any():
+            raise InputError("One-step forecasts need a fit whose `diffusion` is constant.")
+        z = law.warp.forward(self._state(path))
+        noise = law.hurst, law.amplitude, law.scale, law.past
+        mean, sd = one_step(z, law.drift(z[:-1]), *noise, law.error_sd.item())
+        return self._unit * mean, self._unit * sd
+
     def _state(self, x: ArrayLike) -> torch.Tensor:
         return torch.tensor((real_array(x) - self._centre) / self._unit)
 
@@ -93,7 +107,7 @@ def fit_neural_sde(
     hurst: str = "varying",
     scale: str = "auto",
     diffusion: str = "auto",
-    steps: int = 160,
+    steps: int = _USUAL_STEPS,
     device: str = "cpu",
     checkpoint: Checkpoint = NO_CHECKPOINT,
 ) -> NeuralSDEFit:
@@ -140,6 +154,11 @@ def fit_neural_sde(
     )
     kind = "varying" if "scale" in trained.parts else "constant"
     return NeuralSDEFit(table, kind, trained.curve, law, values[:, 0], centre, unit, rng)
+
+
+def steps_within(budget: int) -> int:
+    """The usual `steps`, or fewer if all stages together could otherwise pass the `budget`."""
+    return max(1, min(_USUAL_STEPS, budget // 2))
 
 
 def _generator(seed: Seed) -> np.random.Generator:

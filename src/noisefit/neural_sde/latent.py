@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.distributions import Normal, kl_divergence
 
+from noisefit.arrays import Floats
 from noisefit.checkpoints import NO_CHECKPOINT, Checkpoint
 from noisefit.checks import one_of
 from noisefit.errors import DivergedError
@@ -22,7 +23,7 @@ from noisefit.neural_sde.training import train
 NOISES = ("learnt-h", "constant-h", "brownian")
 # These are the settings of the authors' code.
 DIFFUSION, LAPLACE_SCALE, START_SD = 0.5, 0.025, 0.125**0.5
-_WIDTH, _TIME_SHIFT, _WARM_UP, _RATE_DECAY, _WEIGHT_DECAY = 10, 0.1, 100, 0.999, 1e-5
+_WIDTH, _TIME_SHIFT, _WARM_UP, _WHOLE_DECAY, _WEIGHT_DECAY = 10, 0.1, 100, 0.999**3000, 1e-5
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,14 @@ class Posterior(NamedTuple):
 
     paths: Tensor
     kl: Tensor
+
+
+class Summary(NamedTuple):
+    """At the observed times. `quantiles` is (3, times, observed paths): 2.5%, 50% and 97.5%."""
+
+    hurst: Floats
+    log_likelihood: Floats
+    quantiles: Floats
 
 
 def prior_drift(x: Tensor) -> Tensor:
@@ -168,17 +177,31 @@ def train_latent_sde(
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         model = LatentSDE(observed, horizon, settings).to(observed)
-    rate = settings.learning_rate
+    # A shorter training runs through the same schedule faster.
+    rate, warm_up = settings.learning_rate, min(_WARM_UP, settings.steps / 3)
     try:
         curve = train(
             model,
             torch.optim.Adam(model.parameters(), rate, weight_decay=_WEIGHT_DECAY, foreach=True),
-            lambda step, generator: model.loss(generator, min(1.0, (step + 1) / _WARM_UP)),
+            lambda step, generator: model.loss(generator, min(1.0, (step + 1) / warm_up)),
             steps=settings.steps,
             seed=seed,
-            rate_factor=lambda step: _RATE_DECAY**step,
+            rate_factor=lambda step: _WHOLE_DECAY ** (step / settings.steps),
             checkpoint=checkpoint,
         )
     except torch.linalg.LinAlgError:
         raise DivergedError("Training diverged: the noise's kernel became singular.") from None
     return model, curve
+
+
+@torch.no_grad()
+def summarise(model: LatentSDE, seed: int, samples: int = 400) -> Summary:
+    """From fresh `samples` of each path's posterior."""
+    paths = model.posterior(samples, torch.Generator().manual_seed(seed)).paths
+    levels = paths.new_tensor([0.025, 0.5, 0.975])
+    parts = (
+        model.hurst(model.observed_times),
+        model.log_likelihood(paths).mean(dim=1),
+        model.grid.read(paths, model.observed_times).quantile(levels, dim=2),
+    )
+    return Summary(*(part.cpu().double().numpy() for part in parts))

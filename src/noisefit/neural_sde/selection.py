@@ -18,7 +18,7 @@ from noisefit.neural_sde.variational import PARTS, VariationalSDE
 from noisefit.seeds import derive_seed
 
 _LOG = logging.getLogger(__name__)
-_RATE, _NUDGE, _NEWTON_STEPS, _SETTLED = 0.12, 1e-4, 6, 0.01
+_RATE, _NUDGE, _NEWTON_STEPS, _SETTLED = 0.2, 1e-4, 8, 0.01
 # Log Bayes factors that a part must reach. A scale that varies costs h most of its precision.
 _TO_ADD_SCALE, _TO_KEEP = 2.0, 0.5
 _TO_KEEP_ERRORS = 1.5  # standard errors of their variance

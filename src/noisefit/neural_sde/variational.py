@@ -126,8 +126,8 @@ class VariationalSDE(nn.Module):
     def bound(self, generator: torch.Generator, coordinates: Tensor) -> tuple[Tensor, Law]:
         law, covariance, z, g = self._prior(coordinates)
         paths, rows = len(z), self.blocks.rows
-        own = paths * len(rows) <= _MOST_FACTORISATIONS and bool(law.warp.values.diff().any())
-        groups = paths if own else 1
+        uneven = bool(law.error_sd) and bool(law.warp.values.diff().any())
+        groups = paths if uneven and paths * len(rows) <= _MOST_FACTORISATIONS else 1
 
         def blocked(values: Tensor) -> Tensor:
             """(blocks, groups, times, paths in a group)."""
@@ -197,7 +197,12 @@ class VariationalSDE(nn.Module):
 
 def differenced(variances: Tensor) -> Tensor:
     """The covariance of the differences of independent errors, along the last axis."""
-    return variances.diag_embed().diff(dim=-1).diff(dim=-2)
+    size = variances.shape[-1] - 1
+    covariance = (variances[..., 1:] + variances[..., :-1]).diag_embed()
+    index = torch.arange(size - 1, device=variances.device)
+    rows, columns = torch.cat([index, index + 1]), torch.cat([index + 1, index])
+    covariance[..., rows, columns] = -variances[..., 1:-1].tile(2)
+    return covariance
 
 
 def _prior_precision() -> np.ndarray:

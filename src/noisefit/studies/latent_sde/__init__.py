@@ -1,0 +1,1 @@
+"""The synthetic experiment of Tong et al.: learning h(t) with a latent SDE."""

@@ -1,0 +1,98 @@
+"""Fitting both objectives to exact solutions of the appendix's linear equation."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import torch
+
+from noisefit.arrays import Floats
+from noisefit.checkpoints import NO_CHECKPOINT, Checkpoint
+from noisefit.devices import torch_device
+from noisefit.evaluation.failures import Failure, attempt, require_finite
+from noisefit.fractional.covariance import riemann_liouville_variance
+from noisefit.fractional.hurst.ratio import ratio_function
+from noisefit.fractional.hurst_shapes import HORIZON, SIGMOIDS
+from noisefit.fractional.simulate import mbm
+from noisefit.neural_sde.fit import fit_neural_sde, steps_within
+from noisefit.neural_sde.latent import LatentSettings, summarise, train_latent_sde
+from noisefit.seeds import derive_seed
+from noisefit.studies.latent_sde.cases import LABELS, Case
+
+GROWTH = VOLATILITY = 0.5
+_COLUMNS = [*LABELS, "method", "time", "truth", "hurst", "low", "high", "log_likelihood"]
+
+
+class Recovered(NamedTuple):
+    """`curves` has a row for each time of each fit. Those of a fit that failed say why."""
+
+    curves: pd.DataFrame
+    training: pd.DataFrame
+
+
+def exact_paths(shape: str, points: int, paths: int, seed: int) -> Floats:
+    """The Wick-Itô solution of dX = αX dt + βX dB from 1. More paths extend fewer."""
+    times, hurst = np.linspace(0, HORIZON, points + 1), SIGMOIDS[shape]
+    noise = mbm(points, hurst, horizon=HORIZON, paths=paths, seed=seed, method="cholesky")
+    variance = riemann_liouville_variance(times, hurst(times))
+    return np.exp(VOLATILITY * noise + GROWTH * times - VOLATILITY**2 * variance / 2)
+
+
+def recover(
+    cases: list[Case],
+    training: dict[str, Any],
+    seed: int,
+    device: str = "cpu",
+    checkpoint: Checkpoint = NO_CHECKPOINT,
+) -> Recovered:
+    processor, curves, losses = torch_device(device), [], []
+    for case in cases:
+        labels = {key: case[key] for key in LABELS}
+        own_seed = derive_seed(seed, case["shape"], case["repeat"], case["points"])
+        values = exact_paths(case["shape"], case["points"], case["paths"], own_seed)
+        times = np.linspace(0, HORIZON, case["points"] + 1)
+        frame = pd.DataFrame({"time": times, "truth": SIGMOIDS[case["shape"]](times), **labels})
+        sizes = {key: case[key] for key in ("solver_steps", "inducing")}
+        methods = {"girsanov": partial(_girsanov, LatentSettings(**sizes, **training))}
+        if case["compare"]:
+            methods["variational"] = partial(_variational, training["steps"])
+            curves.append(frame.assign(method="ratio", hurst=ratio_function(np.log(values))))
+        for method, fit in methods.items():
+            own = checkpoint.part(method, *labels.values())
+            found = attempt(partial(fit, values, derive_seed(own_seed, method), processor, own))
+            if isinstance(found, Failure):
+                curves.append(frame.assign(method=method, failure=found.cause))
+                continue
+            curves.append(frame.assign(method=method, steps=len(found[1]), **found[0]))
+            losses.append(found[1].assign(method=method, **labels))
+    none = pd.DataFrame(columns=[*LABELS, "method", "step", "loss"])
+    return Recovered(
+        pd.concat(curves, ignore_index=True).reindex(columns=[*_COLUMNS, "steps", "failure"]),
+        pd.concat(losses or [none], ignore_index=True),
+    )
+
+
+def _girsanov(
+    settings: LatentSettings,
+    values: Floats,
+    seed: int,
+    device: torch.device,
+    checkpoint: Checkpoint,
+) -> tuple[dict[str, Floats], pd.DataFrame]:
+    observed = torch.tensor(values, dtype=torch.float32, device=device)
+    model, curve = train_latent_sde(observed, HORIZON, settings, seed, checkpoint)
+    summary = summarise(model, seed)
+    columns = {"hurst": summary.hurst, "log_likelihood": summary.log_likelihood}
+    require_finite(columns)
+    return columns, curve
+
+
+def _variational(
+    budget: int, values: Floats, seed: int, device: torch.device, checkpoint: Checkpoint
+) -> tuple[dict[str, Floats], pd.DataFrame]:
+    steps = steps_within(budget)
+    fit = fit_neural_sde(
+        values, horizon=HORIZON, seed=seed, steps=steps, device=str(device), checkpoint=checkpoint
+    )
+    return {str(name): column.to_numpy() for name, column in fit.hurst.items()}, fit.curve

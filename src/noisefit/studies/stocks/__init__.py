@@ -1,0 +1,1 @@
+"""The stock experiment of Tong et al., under a protocol of our own."""
