@@ -19,7 +19,8 @@ rule train_latent_sdes:
     resources:
         **plan.needs(mem_mb=2500, runtime=20, gpu=True),
     params:
-        job=plan.job("train_latent_sdes", 
+        job=plan.job(
+            "train_latent_sdes",
             cases=lambda wildcards: LATENT_JOBS[wildcards.share],
             training=LATENT_SDE["training"],
             # One seed for all jobs, so that the sweeps share their paths.

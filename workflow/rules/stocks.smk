@@ -24,7 +24,8 @@ rule fit_stock:
     resources:
         **plan.needs(mem_mb=2500, runtime=20, gpu=True),
     params:
-        job=plan.job("fit_stock", 
+        job=plan.job(
+            "fit_stock",
             seeded=True,
             points=STOCKS["points"],
             inducing=STOCKS["inducing"],
@@ -51,7 +52,8 @@ rule evaluate_stocks:
     resources:
         **plan.needs(mem_mb=1000, runtime=5),
     params:
-        job=plan.job("evaluate_stocks", 
+        job=plan.job(
+            "evaluate_stocks",
             datasets=STOCK_SERIES,
             tickers={key: plan.datasets[key].get("ticker", "") for key in PRESET_STOCKS},
             steps=STOCKS["training"]["steps"],
