@@ -14,13 +14,15 @@ from noisefit.checkpoints import Checkpoint
 from noisefit.errors import DivergedError
 from noisefit.neural_sde.hurst_functions import inside_unit_interval
 from noisefit.neural_sde.training import train
-from noisefit.neural_sde.variational import PARTS, VariationalSDE
+from noisefit.neural_sde.variational import FEEDBACK, PARTS, VariationalSDE
 from noisefit.seeds import derive_seed
 
 _LOG = logging.getLogger(__name__)
 _RATE, _NUDGE, _NEWTON_STEPS, _SETTLED = 0.2, 1e-4, 8, 0.01
 # Log Bayes factors that a part must reach. A scale that varies costs h most of its precision.
 _TO_ADD_SCALE, _TO_KEEP = 2.0, 0.5
+# A stretch of a random walk seems to revert. This is about Dickey and Fuller's 5% level.
+_TO_KEEP_FEEDBACK = 3.0
 _TO_KEEP_ERRORS = 1.5  # standard errors of their variance
 
 
@@ -87,13 +89,17 @@ def train_and_select(
         return _laplace(model, parts, seed, polish=True)
 
     try:
+        parts = parts | {FEEDBACK}
         posterior = settle(parts)
         if try_scale:
             wider = _laplace(model, parts | {"scale"}, seed, polish=False)
             if wider.log_bayes_factor("scale", prior) > _TO_ADD_SCALE:
-                posterior = settle(parts | {"scale"})
+                parts |= {"scale"}
+                posterior = settle(parts)
         bands, kept = [_band(model, posterior)], _pruned(posterior, prior)
-        if kept != set(posterior.parts):
+        if _gain_from_feedback(model, parts, seed) > _TO_KEEP_FEEDBACK:
+            kept.add(FEEDBACK)
+        if kept != parts:
             bands.append(_band(model, settle(kept)))
     except torch.linalg.LinAlgError:
         raise DivergedError(
@@ -103,6 +109,16 @@ def train_and_select(
     _LOG.info("Kept the parts %s.", ", ".join(sorted(kept)))
     band = np.array([np.min(bands, axis=(0, 1)), np.max(bands, axis=(0, 1))])
     return Trained(kept, band, pd.concat(curves, ignore_index=True))
+
+
+@torch.no_grad()
+def _gain_from_feedback(model: VariationalSDE, parts: set[str], seed: int) -> float:
+    """A log Bayes factor, since the bound integrates over the drift's weights."""
+    losses = []
+    for used in (parts - {FEEDBACK}, parts):
+        model.use(used)
+        losses.append(model.loss(torch.Generator().manual_seed(seed)).item())
+    return losses[0] - losses[1]
 
 
 def _pruned(posterior: _Normal, prior: Floats) -> set[str]:

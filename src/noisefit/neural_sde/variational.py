@@ -37,6 +37,8 @@ _SIZES = {
 }
 PARTS = np.repeat(list(_SIZES), list(_SIZES.values()))
 """The part of the model to which each of its coordinates belongs."""
+FEEDBACK = "feedback"
+"""A part without coordinates: the drift's dependence on the state."""
 
 
 class Drift(NamedTuple):
@@ -83,6 +85,7 @@ class VariationalSDE(nn.Module):
 
     def __init__(self, observed: Tensor, step: float) -> None:
         super().__init__()
+        self.has_feedback = True
         self.step, self.blocks = step, Blocks(observed.shape[1] - 1, _LONGEST_BLOCK)
         spline_knots = np.arange(-3, _COEFFICIENTS + 1) / (_COEFFICIENTS - 3)
         basis = BSpline.design_matrix(np.linspace(0, 1, observed.shape[1]), spline_knots, 3)
@@ -102,6 +105,7 @@ class VariationalSDE(nn.Module):
     def use(self, parts: set[str]) -> None:
         self.in_use.copy_(torch.tensor(np.isin(PARTS, list(parts))))
         self.coordinates.data *= self.in_use
+        self.has_feedback = FEEDBACK in parts
 
     def logit_design(self) -> Tensor:
         """Maps the coordinates to logit h at each time."""
@@ -190,6 +194,7 @@ class VariationalSDE(nn.Module):
         spreads = (
             reach * torch.cat([self.log_spreads[:2], self.log_spreads[2].expand(_UNITS)]).exp()
         )
+        spreads = torch.cat([spreads[:1], self.has_feedback * spreads[1:]])
         drift = Drift(z.mean(), z.std(), self.slopes, self.offsets, spreads)
         error_sd = (part["errors"][0] / 4).abs() * unit * (g**-2).mean().rsqrt()
         return Law(hurst, amplitude, scale, past, warp, drift, error_sd), covariance, z, g
