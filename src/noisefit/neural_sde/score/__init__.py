@@ -1,0 +1,1 @@
+"""Score-based generation of images under a Hurst schedule."""

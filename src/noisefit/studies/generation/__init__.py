@@ -1,0 +1,1 @@
+"""The study of score-based generation under Hurst schedules."""
