@@ -7,6 +7,7 @@ import pytest
 from sklearn.datasets import load_digits
 
 from noisefit.neural_sde.score.fitting import train_score_model
+from noisefit.pipeline.checkpoint_files import CheckpointFiles
 from noisefit.pipeline.score_models import load_score_model, save_score_model
 
 pytestmark = pytest.mark.gpu
@@ -29,8 +30,10 @@ def test_training_follows_the_cpus_curve(model, settings):
     assert model.curve["loss"].to_numpy() == pytest.approx(on_cpu.curve["loss"], rel=0.02)
 
 
-def test_training_repeats(model, settings):
-    again = train_score_model(DIGITS, device="cuda", **settings)
+def test_a_resumed_training_repeats_the_unbroken_one(model, settings, tmp_path):
+    kept = CheckpointFiles(tmp_path / "job")
+    train_score_model(DIGITS, device="cuda", checkpoint=kept, **settings | {"steps": 15})
+    again = train_score_model(DIGITS, device="cuda", checkpoint=kept, **settings)
     np.testing.assert_equal(again.snapshots, model.snapshots)
 
 

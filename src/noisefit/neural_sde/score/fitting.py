@@ -39,10 +39,10 @@ def train_score_model(
     *,
     hurst: float | Sequence[float] = 0.5,
     form: str = "exact",
-    steps: int = 1500,
-    batch: int = 40,
-    learning_rate: float = 2e-3,
-    widths: Sequence[int] = (32, 48),
+    steps: int = 1400,
+    batch: int = 48,
+    learning_rate: float = 4e-3,
+    widths: Sequence[int] = (16, 32),
     patch: int = 2,
     blocks: int = 1,
     mixture: int = 64,
@@ -88,7 +88,7 @@ def train_score_model(
     with gpu_arithmetic(fast=True):
         curve = train(
             nn.ModuleDict({"network": network, "average": average}),
-            torch.optim.Adam(live_weights, rate, fused=True),
+            _fused_adam(live_weights, rate),
             ScoreMatching(denoiser, schedule, pixels.to(place), whole_number("batch", batch)),
             steps=steps,
             seed=noise_seed,
@@ -136,6 +136,19 @@ class ScoreMatching:
         clean = to_logits(self._pixels[chosen], within_shade)
         errors = self._denoiser.noise_errors(clean, noise, levels)
         return (errors * (levels <= LARGEST_LEVEL)).sum() / self._batch
+
+
+def _fused_adam(weights: list[nn.Parameter], rate: float) -> torch.optim.Optimizer:
+    """The fused kernel ignores strides, so restored moments must be laid out as the weights are."""
+
+    def lay_out_again(optimiser: torch.optim.Optimizer) -> None:
+        for weight, state in optimiser.state.items():
+            for name in ("exp_avg", "exp_avg_sq"):
+                state[name] = torch.empty_like(weight).copy_(state[name])
+
+    adam = torch.optim.Adam(weights, rate, fused=True)
+    adam.register_load_state_dict_post_hook(lay_out_again)
+    return adam
 
 
 def _drowning_schedule(hurst: float | Sequence[float], form: str) -> Schedule:
