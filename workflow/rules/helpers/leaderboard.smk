@@ -3,7 +3,9 @@ def board_readings(keys):
     return {
         key: {
             "kind": plan.datasets[key].get("kind", None if key in BOARD_JOBS.own else "path"),
-            "by_time": plan.datasets[key].get("spacing", "time" if key in BOARD_JOBS.own else "rows")
+            "by_time": plan.datasets[key].get(
+                "spacing", "time" if key in BOARD_JOBS.own else "rows"
+            )
             == "time",
             "keep_outliers": plan.datasets[key].get("outliers") == "keep",
         }
