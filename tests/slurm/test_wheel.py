@@ -21,17 +21,22 @@ import pandas as pd
 
 def download(ticker, start, end, **options):
     assert "SLURM_JOB_ID" not in os.environ
-    return pd.DataFrame({("Close", ticker): [1.0, 2.0, 3.0]}, pd.bdate_range(start, periods=3))
+    return pd.DataFrame({("Close", ticker): 1.0}, pd.bdate_range(start, end, inclusive="left"))
 """
 
 
 @pytest.fixture(scope="module")
-def project(tmp_path_factory):
+def site(tmp_path_factory):
     site = tmp_path_factory.mktemp("site")
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation"]
     subprocess.run([*pip, "--target", site, CHECKOUT], check=True)
     (site / "yfinance.py").write_text(OFFLINE_NODES)
-    project = on_slurm(tmp_path_factory.mktemp("wheel") / "my $(touch ran) work", site)
+    return site
+
+
+@pytest.fixture
+def project(tmp_path, site):
+    project = on_slurm(tmp_path / "my $(touch ran) work", site)
     heading = COLUMN.replace('"', '""')
     rows = "".join(f"2024-01-0{day},{day % 4},{day**2}\n" for day in range(1, 8))
     (project.folder / "my data.csv").write_text(f'date,other,"{heading}"\n{rows}', "utf-8")
@@ -51,7 +56,6 @@ def test_the_nodes_get_the_settings_that_the_run_started_with(project):
         later = project.folder / "config.yaml"
         later.write_text(yaml.safe_dump({"datasets": {"sh600000": {"path": "absent.csv"}}}))
         output = running.result()
-    later.unlink()
 
     assert "_workflow/profiles/slurm" in output
     series = load_series(project.folder / "results/mine/data/own.parquet")
