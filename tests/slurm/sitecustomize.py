@@ -5,7 +5,7 @@ The plugin waits ten seconds longer after each quiet check, and has no setting f
 
 import sys
 
-if "snakemake" in sys.orig_argv and "--profile" in sys.orig_argv:
+if {"noisefit.pipeline.launch", "--profile"} <= set(sys.orig_argv):
     import asyncio
 
     from snakemake_interface_executor_plugins.executors.remote import RemoteExecutor

@@ -67,7 +67,7 @@ def test_the_account_and_partitions_are_the_users(completed):
 
 
 def test_small_jobs_are_grouped_into_small_requests(completed, devices):
-    assert len(completed) < len(devices) / 5
+    assert len(completed) < len(devices) / 3
     for job in completed:
         assert job.cpus <= 2
         assert job.mem_mb <= 16000

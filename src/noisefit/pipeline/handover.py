@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from snakemake.settings.enums import RerunTrigger
 
 from noisefit.files import write_text
 from noisefit.pipeline.config import Config
@@ -35,6 +36,9 @@ def hand_over(workflow: Any, config: Config) -> None:
     write_text(text, file)
     workflow.config_settings.config_args = []
     workflow.config_settings.configfiles = [file]
+    # What must run is settled. A node that judged again by time stamps and params might remake a
+    # file that others are reading, or a copied result. No triggers at all would mean the default.
+    workflow.dag_settings.rerun_triggers = frozenset({RerunTrigger.INPUT})
 
 
 def handed_over(workflow: Any) -> Config:
