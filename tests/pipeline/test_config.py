@@ -99,3 +99,13 @@ def test_stock_codes_keep_their_zeros_and_data_sets_their_order():
     order = list(config["datasets"])
     again = with_file(config_as_yaml(config))
     assert (again, list(again["datasets"])) == (config, order)
+
+
+def test_a_runs_own_config_leaves_out_what_its_preset_has_gained_since():
+    stored = load_config({"preset": "smoke"})
+    del stored["datasets"]["nile"], stored["models"]["gp"]
+    Path("results/old/records").mkdir(parents=True)
+    Path("results/old/config.yaml").write_text(config_as_yaml(stored))
+    config = load_config({}, [Path("results/old/config.yaml")])
+    assert (config["datasets"]["nile"], config["models"]["gp"]) == (False, False)
+    assert config["datasets"]["sp500"] == stored["datasets"]["sp500"]

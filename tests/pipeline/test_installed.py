@@ -51,7 +51,7 @@ def project(tmp_path_factory):
     table = pd.DataFrame({AWKWARD: prices, CHINESE: 5.0}, pd.bdate_range("2020-01-01", periods=300))
     table.to_csv(project.folder / FILE, index_label="Date")
     Image.linear_gradient("L").resize((16, 16)).save(project.folder / "picture.png")
-    datasets = dict.fromkeys(["sp500", "nasdaq", "vix", "nile"], False) | {
+    datasets = dict.fromkeys(["sp500", "nasdaq", "vix", "nile", "digits"], False) | {
         "awkward": {"path": FILE, "column": AWKWARD, "name": AWKWARD, "unit": "$ per $"},
         "600000": {"path": FILE, "column": CHINESE, "name": CHINESE},
         "picture": {"path": "picture.png", "name": AWKWARD},
@@ -94,16 +94,22 @@ def test_the_pdf_and_plots_show_the_id_of_a_name_that_they_cannot_set(project):
 
 def test_an_unreadable_file_names_the_data_set_the_cause_and_the_log(project):
     output = project.run(
+        "results/broken/data/awkward.json",
         "--config",
         "run=broken",
         "datasets={awkward: {column: absent}}",
-        "--until",
-        "read_series",
         status=1,
     )
+    end = "\n".join(output.splitlines()[-10:])
     assert re.search(
-        r"read_series awkward failed: .*absent.*\nIts log is results/broken/logs/", output
+        r"read_series awkward failed: .*absent.*\nIts log is results/broken/logs/", end
     )
+
+
+def test_the_wheel_finds_its_slurm_profile(project):
+    output = project.run("--profile", "slurm", "--list-target-rules")
+    assert "noisefit/_workflow/profiles/slurm" in output
+    assert "study_roughness" in output
 
 
 def test_installed_from_git_it_runs_and_records_the_commit(tmp_path):

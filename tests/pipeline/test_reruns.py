@@ -116,6 +116,11 @@ def test_deleting_the_snakemake_folder_hides_no_change(project):
         assert project.pending(*TARGETS) == SIMULATION | ESTIMATION | SUMMARY
 
 
+def test_a_damaged_store_of_parsed_files_changes_nothing(project):
+    (project.folder / ".snakemake/parsed_files.json").write_text('{"cut sh')
+    assert project.pending(*TARGETS) == set()
+
+
 def test_a_jobs_result_does_not_depend_on_the_other_jobs_or_the_runs_name(project):
     alone = "results/alone/work/known_noise_40.parquet"
     project.run(alone, "--config", "run=alone", "estimators={lengths: [40]}")

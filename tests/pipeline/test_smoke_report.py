@@ -1,21 +1,33 @@
 """The whole smoke preset, built once."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from pages import faults, opened
 from projects import Project
 
+from noisefit.data.stored import load_json, load_table, save_table
+from noisefit.pipeline.config import read_yaml
+from noisefit.pipeline.locations import REPORT_SOURCES, WORKFLOW_ROOT
+from noisefit.pipeline.provenance import describe_datasets
+from noisefit.reporting.document import Run
+from noisefit.reporting.html import html_report
+
 SMOKE = ("--config", "preset=smoke")
+STUDIES = read_yaml(WORKFLOW_ROOT / "config.yaml")["studies"]
 
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("smoke") / "a folder")
+    """`make test` names a folder, so that `make test-slurm` can compare its tables with these."""
+    named = os.environ.get("NOISEFIT_SMOKE_FOLDER")
+    project = Project(Path(named) if named else tmp_path_factory.mktemp("smoke") / "a folder")
     project.run(*SMOKE)
     return project
 
@@ -30,7 +42,7 @@ def test_a_second_run_does_nothing(project):
     assert project.pending("--configfile", "results/smoke/config.yaml") == set()
 
 
-@pytest.mark.parametrize("width", [1200, 390])
+@pytest.mark.parametrize("width", [1200, 700, 390])
 def test_the_page_has_no_broken_image_link_or_formula(results, width):
     with opened(results / "report.html", width) as page:
         assert faults(page) == []
@@ -51,6 +63,7 @@ def test_the_pdf_is_whole(results):
     log = (results / "logs" / "compile_report.log").read_text()
     assert "undefined" not in log
     assert "Missing character" not in log
+    assert not re.findall(r"Overfull .* in alignment.*", log)
     text = subprocess.check_output(["pdftotext", results / "report.pdf", "-"], text=True)
     assert f"Figure {len(list(results.glob('figures/*.pdf')))}:" in text
 
@@ -75,6 +88,36 @@ def test_provenance_covers_every_job_before_the_report(results):
     }
     assert len(provenance["data"]["nile"]) == 64
     assert "numpy" in provenance["versions"]
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_a_study_alone_needs_no_new_work_and_makes_a_whole_report(
+    project, results, study, tmp_path, monkeypatch
+):
+    output = project.dry_run(*SMOKE, f"studies=[{study}]")
+    rules = set(re.findall(r"^(?:local)?rule (\w+):", output, re.MULTILINE))
+    assert rules <= {"judge_claims", "write_report", "compile_report", "all"}
+    inputs = re.search(r"rule write_report:\n +input: (.*)", output)[1].split(", ")
+
+    # The report as that rule would write it, from only those inputs and the study's own claims.
+    monkeypatch.chdir(tmp_path)
+    folder = Path("results/smoke")
+    folder.mkdir(parents=True)
+    for part in ("data", "figures", "tables", "work"):
+        (folder / part).symlink_to(results / part)
+    files = REPORT_SOURCES.glob(f"claims/{study}.yaml")
+    own = [claim["id"] for file in files for claim in read_yaml(file)]
+    claims = load_table(results / "claims.csv")
+    save_table(claims[claims["id"].isin(own)], folder / "claims.csv")
+    captions = load_json(results / "records/write_report.json")["settings"]["captions"]
+    captions = {
+        name: captions[name] for name in captions if f"{folder}/figures/{name}.svg" in inputs
+    }
+    config = read_yaml(results / "config.yaml") | {"studies": [study]}
+    datasets, provenance = describe_datasets(folder, config), load_json(results / "provenance.json")
+    page = html_report(Run(folder, inputs, config, datasets, captions, provenance), REPORT_SOURCES)
+    assert page.count("<figure") == len(captions)
+    assert ("<h2>Claims</h2>" in page) == bool(own)
 
 
 def test_snakemakes_own_report(project):

@@ -1,0 +1,71 @@
+"""Listing studies and figures, and asking for them and for profiles by name."""
+
+import json
+
+import pytest
+from projects import CHECKOUT, Project
+
+from noisefit.cli.main import main
+from noisefit.pipeline.launch import with_shipped_profiles
+
+TWO_STUDIES = ("--config", "preset=smoke", "studies=[samplers, estimators]")
+
+
+def test_the_list_names_each_study_figure_and_run_and_starts_nothing(tmp_path):
+    (tmp_path / "results/smoke/figures").mkdir(parents=True)
+    (tmp_path / "results/smoke/figures/eigenvalues.svg").touch()
+    project = Project(tmp_path)
+    output = project.noisefit("list", "--json", *TWO_STUDIES)
+    listing = json.loads(output)
+    studies = {study["name"]: study["on"] for study in listing["studies"]}
+    assert [name for name in studies if studies[name]] == ["samplers", "estimators"]
+    assert studies["heston"] is False
+    assert [f["name"] for f in listing["figures"] if f["built"]] == ["eigenvalues"]
+    drawn = {job for job in project.pending(*TWO_STUDIES) if job.startswith("plot_")}
+    assert drawn == {f"plot_{figure['name']}" for figure in listing["figures"]}
+
+    text = project.noisefit("list", *TWO_STUDIES)
+    assert "samplers: Sampling fractional noise\n" in text
+    assert "* eigenvalues " in text
+    assert "Runs in results/: smoke (no report yet)" in text
+    assert [path.name for path in tmp_path.glob("results/smoke/*/*")] == ["eigenvalues.svg"]
+
+
+def test_one_study_or_one_figure_builds_only_what_it_needs(tmp_path):
+    project = Project(tmp_path)
+    figure = project.pending("plot_eigenvalues", *TWO_STUDIES)
+    assert figure == {"evaluate_eigenvalues", "plot_eigenvalues"}
+    study = project.pending("study_samplers", *TWO_STUDIES)
+    assert figure | {"plot_fbm_paths", "measure_sampler_claims"} < study
+    assert not [job for job in study if "estimat" in job or "report" in job]
+
+
+@pytest.mark.parametrize(
+    ("target", "message"),
+    [
+        ("plot_eigenvalue", "no figure eigenvalue. Did you mean eigenvalues?"),
+        ("study_heston", "heston is switched off"),
+    ],
+)
+def test_a_wrong_name_is_explained(tmp_path, target, message):
+    assert message in Project(tmp_path).dry_run(target, *TWO_STUDIES, status=2)
+
+
+def test_redraw_says_where_a_run_must_be(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["redraw", "paper"]) == 2
+    assert "results/paper holds no finished run" in capsys.readouterr().err
+    (tmp_path / "paper").mkdir()
+    (tmp_path / "paper/config.yaml").touch()
+    assert main(["redraw", "paper"]) == 2
+    assert "in a folder called results" in capsys.readouterr().err
+
+
+def test_a_shipped_profile_is_found_unless_the_user_has_one_of_that_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shipped = str(CHECKOUT / "profiles/slurm")
+    assert with_shipped_profiles(["slurm", "--profile", "slurm"]) == ["slurm", "--profile", shipped]
+    assert with_shipped_profiles(["--profile=slurm"]) == [f"--profile={shipped}"]
+    (tmp_path / "slurm").mkdir()
+    (tmp_path / "slurm/config.yaml").touch()
+    assert with_shipped_profiles(["--profile", "slurm"]) == ["--profile", "slurm"]
