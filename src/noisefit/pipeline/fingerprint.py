@@ -12,19 +12,13 @@ import json
 import sys
 from collections.abc import Iterator
 from functools import cache
-from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
 from noisefit.files import write_text
 from noisefit.pipeline.locations import PACKAGE
+from noisefit.pipeline.versions import version_of
 
-_DISTRIBUTIONS = {
-    "PIL": "pillow",
-    "skimage": "scikit-image",
-    "sklearn": "scikit-learn",
-    "yaml": "PyYAML",
-}
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 _PARSER = hashlib.sha256(sys.version.encode() + Path(__file__).read_bytes()).digest()
 _FILES_REMEMBERED = 2000
@@ -51,7 +45,7 @@ def fingerprint(*roots: Path) -> Fingerprint:
             packages.add(name.partition(".")[0])
     code = "".join(sorted(_parsed(path)[0] for path in reached))
     others = sorted(packages - {PACKAGE.name} - sys.stdlib_module_names)
-    versions = {name: _version(name) for name in others}
+    versions = {name: version_of(name) for name in others}
     return Fingerprint(hashlib.sha256(code.encode()).hexdigest(), versions)
 
 
@@ -114,11 +108,3 @@ def _imported(node: ast.AST, path: Path) -> Iterator[str]:
         above = path.parents[node.level - 1].relative_to(PACKAGE.parent).parts if node.level else ()
         # Each name may be a module of that package.
         yield from (".".join(filter(None, [*above, node.module, a.name])) for a in node.names)
-
-
-@cache
-def _version(package: str) -> str:
-    try:
-        return metadata.version(_DISTRIBUTIONS.get(package, package))
-    except metadata.PackageNotFoundError:
-        return "absent"

@@ -6,6 +6,7 @@ import platform
 import re
 import shutil
 import subprocess
+import sys
 import time
 from importlib import metadata
 from pathlib import Path
@@ -15,11 +16,14 @@ from noisefit.data.stored import load_json, save_json
 from noisefit.files import sha256
 from noisefit.pipeline.locations import HISTORY_ID, INSTALLED, WORKFLOW_ROOT
 from noisefit.pipeline.processors import device_used
+from noisefit.pipeline.versions import version_of
 
 
 def write_record(snakemake: Any, seconds: float) -> None:
     log = Path(snakemake.log[0])
     params, files = json.loads(snakemake.params.job), [*snakemake.input, *snakemake.output]
+    # Models are imported by name. Versions are this job's own, which conda may have changed.
+    packages = sorted({*params["packages"], *({"jax", "torch"} & sys.modules.keys())})
     record = {
         "rule": snakemake.rule,
         "inputs": list(snakemake.input),
@@ -36,7 +40,7 @@ def write_record(snakemake: Any, seconds: float) -> None:
             "noisefit": metadata.version("noisefit"),
             "python": platform.python_version(),
             "snakemake": metadata.version("snakemake"),
-            **params["packages"],
+            **{package: version_of(package) for package in packages},
         },
     }
     save_json(record, log.parents[1] / "records" / f"{log.stem}.json")
