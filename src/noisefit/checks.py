@@ -31,6 +31,11 @@ def one_of(name: str, value: object, choices: Iterable[str]) -> None:
         raise InputError(f"`{name}` must be one of {', '.join(choices)}, not {value!r}.")
 
 
+def known_format(path: object, version: int, latest: int) -> None:
+    if version > latest:
+        raise InputError(f"{path} was written by a later noisefit. Upgrade to open it.")
+
+
 def real_array(values: ArrayLike) -> Floats:
     """The values as floats, with NaN wherever one is missing or masked."""
     try:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from noisefit.errors import InputError
+from noisefit.checks import known_format
 from noisefit.files import write_text, written_whole
 
 FORMAT_VERSION = 1
@@ -57,5 +57,4 @@ def load_json(path: str | Path) -> dict[str, Any]:
 
 
 def _check_version(content: dict[Any, Any], path: str | Path) -> None:
-    if content.get("format_version", 0) > FORMAT_VERSION:
-        raise InputError(f"{path} was written by a later noisefit. Upgrade to open it.")
+    known_format(path, content.get("format_version", 0), FORMAT_VERSION)

@@ -8,6 +8,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from noisefit.checks import known_format
 from noisefit.errors import InputError
 from noisefit.files import written_whole
 from noisefit.surrogates.base import Fit, Surrogate
@@ -39,8 +40,7 @@ def load_fit(path: str | Path, model: Surrogate) -> Fit:
         version, saved_by, values = int(about["format_version"]), about["model"], arrays["values"]
     except (SafetensorError, KeyError):
         raise InputError(f"{path} is not a fit saved by noisefit.") from None
-    if version > FORMAT_VERSION:
-        raise InputError(f"{path} was written by a later noisefit. Upgrade to open it.")
+    known_format(path, version, FORMAT_VERSION)
     if saved_by != _described(model):
         raise InputError(f"{path} holds a fit of {saved_by}, not of {_described(model)}.")
     axes = tuple(arrays[f"axes/{index}"] for index in range(values.ndim - 1))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from noisefit.arrays import Floats
+from noisefit.data.wording import time_label
 from noisefit.errors import InputError
 from noisefit.fractional.hurst.likelihood import Terms, block_slices, block_terms
 from noisefit.fractional.hurst.record import Record, standardised
@@ -140,4 +141,4 @@ def _refuse_prices_with_stray_zeros(series: pd.Series) -> None:
 
 def _first_non_positive(series: pd.Series) -> str:
     first = series[series <= 0].iloc[:1]
-    return f"the value at {first.index.astype(str)[0]} is {first.iloc[0]:g}"
+    return f"the value at {time_label(first.index[0])} is {first.iloc[0]:g}"
