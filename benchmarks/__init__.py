@@ -1,0 +1,1 @@
+"""Times noisefit beside its peers: see docs/benchmarks.md."""

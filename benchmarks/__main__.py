@@ -1,0 +1,43 @@
+"""Time noisefit beside its peers. `make bench` installs them and runs this."""
+
+import argparse
+import json
+import sys
+
+from benchmarks.frame import ROOT
+from benchmarks.measure import CLOCKS, measure
+from benchmarks.report import record, tables, with_tables
+from benchmarks.works.registry import WORKS
+
+RESULTS, PAGE = ROOT / "results" / "bench", ROOT / "docs" / "benchmarks.md"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("works", nargs="*", help=f"any of {', '.join(WORKS)}; by default all")
+    parser.add_argument("--clock", choices=CLOCKS, default="wall", help="cpu suits a busy machine")
+    parser.add_argument("--docs", action="store_true", help="rewrite docs/benchmarks.md")
+    options = parser.parse_args()
+    if unknown := set(options.works) - set(WORKS):
+        parser.error(f"no such work: {', '.join(sorted(unknown))}. Choose from {', '.join(WORKS)}.")
+    names = options.works or list(WORKS)
+    files = {name: RESULTS / f"{name}.json" for name in WORKS}
+    absent = [name for name in WORKS if name not in names and not files[name].exists()]
+    if options.docs and absent:
+        parser.error(f"--docs needs every work, and these have not been run: {', '.join(absent)}.")
+
+    command = f'make bench ARGS="{" ".join(sys.argv[1:])}"' if sys.argv[1:] else "make bench"
+    RESULTS.mkdir(parents=True, exist_ok=True)
+    for name in names:
+        found = record(WORKS[name], measure(name, options.clock), command, options.clock)
+        files[name].write_text(json.dumps(found, indent=1))
+    latest = {name: json.loads(file.read_text()) for name, file in files.items() if file.exists()}
+    print(tables([latest[name] for name in names]))
+    everything = tables(list(latest.values()))
+    (RESULTS / "table.md").write_text(everything, "utf-8")
+    if options.docs:
+        PAGE.write_text(with_tables(PAGE.read_text("utf-8"), everything), "utf-8")
+
+
+if __name__ == "__main__":
+    main()
