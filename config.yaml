@@ -19,12 +19,22 @@ seed: 2022
 # Where networks train: auto (a GPU if there is one), cpu, or cuda (an error if there is none).
 device: auto
 
+# On SLURM, with `--profile slurm` (docs/clusters.md).
+# cluster:
+#   account: my-project
+#   partition: cpu
+#   gpu:
+#     partition: gpu
+
 # The studies to run, in the order of the report.
 studies:
   - samplers
   - estimators
   - hurst_function
   - roughness
+  - latent_sde
+  - stocks
+  - generation
   - heston
   - heston_post
   - interpolation
