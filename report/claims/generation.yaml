@@ -2,19 +2,19 @@
   source: Tong et al. (2022), C.5
   claim: On MNIST, a decreasing Hurst schedule has a better likelihood than H = 1/2.
   published: stated without a number
-  measure: Held-out bits per dimension minus those of H = 1/2, paired over seeds.
+  measure: Held-out bits per dimension minus those of H = 1/2, paired by seed and image.
   at_most: 0
 - id: score_beats_increasing_mnist
   source: Tong et al. (2022), C.5
   claim: On MNIST, a decreasing Hurst schedule has a better likelihood than an increasing one.
   published: stated without a number
-  measure: Held-out bits per dimension minus those of the increasing schedule, paired over seeds.
+  measure: Held-out bits per dimension minus those of the increasing schedule, paired by seed and image.
   at_most: 0
 - id: score_decreasing_fashion
   source: Tong et al. (2022), C.5 and Figure 21
   claim: On Fashion-MNIST, a decreasing Hurst schedule has a better likelihood than H = 1/2.
   published: shown in a figure
-  measure: Held-out bits per dimension minus those of H = 1/2, paired over seeds.
+  measure: Held-out bits per dimension minus those of H = 1/2, paired by seed and image.
   at_most: 0
 - id: score_during_training_fashion
   source: Tong et al. (2022), Figure 21
@@ -27,7 +27,8 @@
   claim: The backward process turns noise into digits under the decreasing schedule.
   published: shown in a figure
   measure: &told_apart >-
-    How often the nearest neighbour tells samples from held-out images, where chance is 0.5.
+    The share of samples, or of held-out images if that is larger, whose nearest neighbour is of
+    their own kind. Chance is 0.5.
   at_most: 0.75
 - id: score_backward_increasing_mnist
   source: Tong et al. (2022), Figure 20

@@ -8,7 +8,8 @@ from noisefit.data.images import ImageSet
 from noisefit.errors import DivergedError, InputError
 from noisefit.evaluation.verdicts import judge_claims
 from noisefit.neural_sde.score.schedules import Schedule
-from noisefit.studies.generation.scoring import score_models, told_apart
+from noisefit.studies.generation.columns import COLUMNS
+from noisefit.studies.generation.scoring import histogram_bits, score_models, told_apart
 from noisefit.studies.generation.summary import (
     curve_table,
     generation_evidence,
@@ -19,51 +20,79 @@ from noisefit.studies.generation.theory import CAPTIONS, gaussian_bits, slip_tab
 from noisefit.studies.generation.trainings import split_images, trained
 
 CLAIMS = yaml.safe_load((CHECKOUT / "report/claims/generation.yaml").read_bytes())
+OTHER_SCHEDULES = CAPTIONS | {"decreasing": (0.6, 0.4)}
+TRAINING = ["dataset", "form", "schedule", "repeat"]
 NUMBERED = np.arange(40, dtype=np.uint8).reshape(-1, 1, 1, 1).repeat(4, 1).repeat(4, 2)
 
 
-def verdicts(trainings, schedules=CAPTIONS):
-    evidence = generation_evidence(trainings, {"mnist": "d", "fashion": None}, schedules, 28)
-    return judge_claims(CLAIMS, [evidence]).set_index("id")
+def invented(seeds, luck=0.0):
+    """The appendix's decreasing schedule gains 0.1 bits, and the exact one loses as much.
 
-
-def invented(seeds):
-    """The appendix's decreasing schedule gains 0.1 bits, and the exact one loses as much."""
+    `luck` moves each schedule's gain up on half of the images and down on the rest.
+    """
     gains = {("both", "brownian"): 0, ("appendix", "decreasing"): -0.1}
     gains |= {("appendix", "increasing"): -0.3, ("exact", "decreasing"): 0.1}
     rows = [
-        ("d", *variant, seed, 2 + seed + gain * (1 + seed / 50))
+        ("d", *variant, seed, image, 2 + seed + gain * (1 + seed / 50 + luck * (-1) ** image))
         for seed in range(seeds)
         for variant, gain in gains.items()
+        for image in range(4)
     ]
-    table = pd.DataFrame(rows, columns=["dataset", "form", "schedule", "repeat", "bits"])
-    return table.assign(steps=2000, told_apart=0.6, bits_on_the_way=3.0, failure=None)
+    table = pd.DataFrame(rows, columns=[*TRAINING, "image", "bits"])
+    return table.assign(step=2000)
+
+
+def trainings_of(bits, **changes):
+    facts = {"steps": 2000, "told_apart": 0.6, "solver_error": 0.001, "failure": None}
+    facts |= {"samples": 500} | changes
+    return training_table(bits[TRAINING].drop_duplicates().assign(**facts), bits)
+
+
+def verdicts(bits, schedules=CAPTIONS, mixture=0, **facts):
+    places, trainings = {"mnist": "d", "fashion": None}, trainings_of(bits, **facts)
+    evidence = generation_evidence(trainings, bits, places, schedules, 28, mixture)
+    return judge_claims(CLAIMS, [evidence]).set_index("id")
 
 
 def test_claims_are_judged_on_the_appendixs_form_with_seeds_paired():
-    judged = verdicts(invented(3))
+    bits = invented(3)
+    judged = verdicts(bits)
     assert judged.loc["score_decreasing_mnist", "measured"] == pytest.approx(-0.102)
     assert judged.loc["score_decreasing_mnist", "verdict"] == "reproduced"
+    assert judged.loc["score_backward_decreasing_mnist", "verdict"] == "reproduced"
     assert judged.loc["score_beats_increasing_mnist", "verdict"] == "not reproduced"
     assert "no Fashion-MNIST" in judged.loc["score_decreasing_fashion", "rule"]
-    differences = summary_table(invented(3)).set_index(["form", "schedule"])["difference"]
-    assert differences["exact", "decreasing"] == pytest.approx(0.102)
+    summary = summary_table(trainings_of(bits), bits).set_index(["form", "schedule"])
+    assert summary["difference"]["exact", "decreasing"] == pytest.approx(0.102)
 
 
 @pytest.mark.parametrize(
-    ("trainings", "schedules", "reason"),
+    ("bits", "changes", "claim", "reason"),
     [
-        (invented(2), CAPTIONS, "fewer than 3 seeds"),
-        (invented(3).assign(steps=50), CAPTIONS, "under 1,000 steps"),
-        (invented(3).assign(failure="NaN"), CAPTIONS, "failed"),
-        (invented(3).query("form != 'appendix'"), CAPTIONS, "leaves out"),
-        (invented(3), CAPTIONS | {"decreasing": (0.6, 0.4)}, "not the appendix's"),
+        (invented(2), {}, "decreasing", "fewer than 3 seeds"),
+        (invented(3), {"steps": 50}, "decreasing", "under 1,000 steps"),
+        (invented(3), {"failure": "NaN"}, "decreasing", "failed"),
+        (invented(3).query("form != 'appendix'"), {}, "decreasing", "leaves out"),
+        (invented(3), {"schedules": OTHER_SCHEDULES}, "decreasing", "not the appendix's"),
+        (invented(3), {"solver_error": -0.08}, "decreasing", "ode_steps"),
+        (invented(20, luck=2.0), {}, "decreasing", "interval spans"),
+        (invented(3), {"mixture": 64}, "backward_decreasing", "mixture"),
+        (invented(3), {"samples": 100}, "backward_decreasing", "too few samples"),
     ],
 )
-def test_a_run_that_cannot_decide_says_why(trainings, schedules, reason):
-    claim = verdicts(trainings, schedules).loc["score_decreasing_mnist"]
-    assert claim["verdict"] == "inconclusive"
-    assert reason in claim["rule"]
+def test_a_run_that_cannot_decide_says_why(bits, changes, claim, reason):
+    judged = verdicts(bits, **changes).loc[f"score_{claim}_mnist"]
+    assert judged["verdict"] == "inconclusive"
+    assert reason in judged["rule"]
+
+
+def test_a_run_without_images_still_judges_the_kernels():
+    facts, bits = (pd.DataFrame(columns=[*TRAINING, *COLUMNS[name]]) for name in ("facts", "bits"))
+    trainings, places = training_table(facts, bits), {"mnist": None, "fashion": None}
+    evidence = generation_evidence(trainings, bits, places, CAPTIONS, 28, 0).set_index("id")
+    assert summary_table(trainings, bits).empty
+    assert evidence["caveat"]["score_decreasing_mnist"] == "this run has no MNIST"
+    assert evidence["measured"]["score_ends_gaussian"] < 1e-6
 
 
 @pytest.mark.parametrize("hurst", [(0.5, 0.5), *CAPTIONS.values()])
@@ -92,9 +121,15 @@ def test_too_few_images_are_refused():
 
 
 def test_the_nearest_neighbour_tells_only_different_sources_apart():
-    first, second = np.random.default_rng(0).normal(size=(2, 300, 5))
-    assert told_apart(first, second) == pytest.approx(0.5, abs=0.07)
-    assert told_apart(first, 0.1 * second) > 0.9
+    first, second = np.random.default_rng(0).normal(size=(2, 300, 100))
+    assert told_apart(first, second) == pytest.approx(0.5, abs=0.1)
+    assert told_apart(first, 0.5 * second) > 0.9  # as if blurred: nearest to both sets
+
+
+def test_the_histogram_costs_each_places_entropy():
+    """One pixel has 4 shades and the other 64, which is 2 and 6 bits."""
+    images = np.random.default_rng(0).integers([4, 64], size=(50_000, 2), dtype=np.uint8)
+    assert histogram_bits(images[500:], images[:500]) == pytest.approx(4, abs=0.01)
 
 
 @pytest.mark.parametrize("failing", [{"a"}, {"a", "b"}])
@@ -115,9 +150,11 @@ def test_a_diverged_training_is_a_row_and_spares_the_rest(failing):
     )
     facts, bits = (found[name].assign(dataset="d") for name in ("facts", "bits"))
     table = training_table(facts, bits)
-    assert summary_table(table)[["seeds", "failed"]].values.tolist() == [
+    assert summary_table(table, bits)[["seeds", "failed"]].values.tolist() == [
         [2 - len(failing), len(failing)]
     ]
+    evidence = generation_evidence(table, bits, {"mnist": "d", "fashion": "d"}, CAPTIONS, 28, 0)
+    assert evidence.set_index("id")["caveat"]["score_during_training_fashion"]
     assert table["failure"][0] == "Training diverged."
     if "b" not in failing:
         assert table["bits"][1] == pytest.approx(bits.query("step == 4")["bits"].mean())

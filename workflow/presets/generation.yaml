@@ -18,8 +18,8 @@ quick:
   scoring: # changing these retrains nothing
     scored_images: 40
     curve_images: 16
-    ode_steps: 12
-    samples: 100
+    ode_steps: 24
+    samples: 500
     sampler_steps: 100
 
 smoke:
@@ -40,4 +40,4 @@ paper:
     patch: 1
     mixture: 0
     snapshots: 5
-  scoring: { scored_images: 256, curve_images: 64, ode_steps: 16, samples: 256 }
+  scoring: { scored_images: 256, curve_images: 64 }

@@ -101,6 +101,7 @@ rule summarise_generation:
             },
             schedules=GENERATION["schedules"],
             longest_side=GENERATION["longest_side"],
+            mixture=GENERATION["training"]["mixture"],
         ),
     script:
         "../scripts/summarise_generation.py"

@@ -20,11 +20,11 @@ with running() as job:
     )
     trainings = training_table(facts, bits)
     job.save(
-        summary=summary_table(trainings),
+        summary=summary_table(trainings, bits),
         trainings=trainings,
         curves=curve_table(bits),
         losses=losses,
         levels=level_table(job.settings["schedules"]),
         slip=slip_table(),
-        evidence=generation_evidence(trainings, **job.settings),
+        evidence=generation_evidence(trainings, bits, **job.settings),
     )

@@ -10,6 +10,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from noisefit.checkpoints import Arrays
+from noisefit.checks import known_format
 from noisefit.errors import InputError
 from noisefit.files import written_whole
 from noisefit.neural_sde.score.model import ScoreModel
@@ -43,8 +44,7 @@ def load_score_model(path: str | Path, *, device: str = "auto") -> ScoreModel:
         raise InputError(f"There is no file {path}.") from None
     except (SafetensorError, KeyError, OSError, ValueError):
         raise InputError(f"{path} is not a score model saved by noisefit.") from None
-    if about["format_version"] > FORMAT_VERSION:
-        raise InputError(f"{path} was written by a later noisefit. Upgrade to open it.")
+    known_format(path, about["format_version"], FORMAT_VERSION)
     if "failure" in about:
         raise InputError(about["failure"])
     loss = arrays.pop("loss")

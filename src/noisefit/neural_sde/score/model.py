@@ -25,7 +25,7 @@ from noisefit.neural_sde.score.sampling import Normals, backward_path, forward_p
 from noisefit.neural_sde.score.schedules import Schedule
 from noisefit.progress import progress
 
-SAMPLER_STEPS, ODE_STEPS = 100, 16
+SAMPLER_STEPS, ODE_STEPS = 100, 24
 _PIXELS_IN_A_BATCH = 256 * 32 * 32
 
 

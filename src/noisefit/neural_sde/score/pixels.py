@@ -12,7 +12,7 @@ from noisefit.data.images import ImageSet
 from noisefit.errors import InputError
 
 _MARGIN = 0.05  # λ
-_SHADES = 256
+SHADES = 256
 
 
 def checked_images(images: ArrayLike) -> np.ndarray:
@@ -31,16 +31,16 @@ def as_batch(images: np.ndarray) -> Tensor:
 
 def to_logits(pixels: Tensor, within_shade: Tensor | float) -> Tensor:
     """`within_shade`, uniform on [0, 1), turns the bytes into values that have a density."""
-    return torch.logit(_MARGIN + (1 - 2 * _MARGIN) * (pixels + within_shade) / _SHADES)
+    return torch.logit(_MARGIN + (1 - 2 * _MARGIN) * (pixels + within_shade) / SHADES)
 
 
 def to_images(logits: Tensor) -> np.ndarray:
-    shades = _SHADES * (logits.sigmoid() - _MARGIN) / (1 - 2 * _MARGIN)
-    return shades.clamp(0, _SHADES - 1).byte().movedim(-3, -1).cpu().numpy()
+    shades = SHADES * (logits.sigmoid() - _MARGIN) / (1 - 2 * _MARGIN)
+    return shades.clamp(0, SHADES - 1).byte().movedim(-3, -1).cpu().numpy()
 
 
 def to_bits(log_density: Tensor, logits: Tensor) -> Tensor:
     """Bits for each byte of an image, from the density of its logits. Uniform bytes cost 8."""
     squashing = (logsigmoid(logits) + logsigmoid(-logits)).double().mean(dim=(1, 2, 3))
-    nats = squashing - log_density / logits[0].numel() + math.log(_SHADES / (1 - 2 * _MARGIN))
+    nats = squashing - log_density / logits[0].numel() + math.log(SHADES / (1 - 2 * _MARGIN))
     return nats / math.log(2)

@@ -14,6 +14,7 @@ from noisefit.checkpoints import NO_CHECKPOINT, Checkpoint
 from noisefit.data.images import ImageSet
 from noisefit.errors import InputError
 from noisefit.neural_sde.score.model import ScoreModel
+from noisefit.neural_sde.score.pixels import SHADES
 from noisefit.seeds import derive_seed
 from noisefit.studies.generation.columns import COLUMNS, KEYS
 from noisefit.studies.generation.trainings import Split, split_images
@@ -54,7 +55,9 @@ class Scoring:
             "training_images": len(split.training),
             "parameters": sum(weights.numel() for weights in network.parameters()),
             "solver_error": (coarse - fine).mean(),
+            "samples": count,
             "told_apart": told_apart(self._samples(model, count), real[:count]),
+            "histogram_bits": histogram_bits(split.training, real[: self.scored_images]),
         }
         return pd.DataFrame([row])
 
@@ -121,12 +124,26 @@ def score_models(
 
 
 def told_apart(first: np.ndarray, second: np.ndarray) -> float:
-    """The share of all images whose nearest neighbour is in their own set: 1/2 for one source."""
+    """The share of a set whose nearest neighbour is in that set, for the worse of the two.
+
+    One source gives about 1/2. So would blurred samples if the shares were averaged, since they
+    are nearest to each other and to the real images too.
+    """
     points = np.concatenate([first, second]).reshape(len(first) + len(second), -1)
     distances = cdist(points, points, "sqeuclidean")
     np.fill_diagonal(distances, np.inf)
     in_first = np.arange(len(points)) < len(first)
-    return float(np.mean(in_first[distances.argmin(axis=1)] == in_first))
+    stays = in_first[distances.argmin(axis=1)] == in_first
+    return float(max(stays[in_first].mean(), stays[~in_first].mean()))
+
+
+def histogram_bits(training: np.ndarray, held_out: np.ndarray) -> float:
+    """The bits to beat: independent pixels, each with the smoothed histogram of its own place."""
+    seen, new = (images.reshape(len(images), -1).T for images in (training, held_out))
+    counts = np.stack([np.bincount(place, minlength=SHADES) for place in seen])
+    pooled = counts.sum(axis=0) + 1
+    shares = (counts + SHADES * pooled / pooled.sum()) / (len(training) + SHADES)
+    return float(-np.log2(np.take_along_axis(shares, new, axis=1)).mean())
 
 
 def _block_means(curve: pd.DataFrame) -> pd.DataFrame:

@@ -12,9 +12,11 @@ from noisefit.studies.generation.columns import KEYS
 from noisefit.studies.generation.theory import CAPTIONS, kernel_evidence
 
 FEWEST_SEEDS, FEWEST_STEPS, TEXTS_SIDE = 3, 1000, 28
+FEWEST_SAMPLES = 500  # with 256, the nearest neighbour takes scribbles for digits
+_SOLVER_MARGIN = 2  # a difference must be this many times the solver's error
 _TRAINING = ["dataset", *KEYS]
 _SETS = {"mnist": "MNIST", "fashion": "Fashion-MNIST"}
-# For each claim: the set, the column of `training_table`, the schedule and what it is set against.
+# For each claim: the set, the measure, the schedule and what it is set against.
 _CLAIMS = {
     "score_decreasing_mnist": ("mnist", "bits", "decreasing", "brownian"),
     "score_beats_increasing_mnist": ("mnist", "bits", "decreasing", "increasing"),
@@ -28,16 +30,13 @@ _CLAIMS = {
 
 def curve_table(bits: pd.DataFrame) -> pd.DataFrame:
     """Each snapshot's mean, over the images on which all of a training's snapshots were scored."""
-    counts = bits.groupby([*_TRAINING, "step"])["image"].transform("size")
-    common = bits[bits["image"] < counts.groupby([bits[key] for key in _TRAINING]).transform("min")]
-    snapshots = common.groupby([*_TRAINING, "step"], sort=False, as_index=False)
+    snapshots = _on_the_way(bits).groupby([*_TRAINING, "step"], sort=False, as_index=False)
     return snapshots.agg(images=("bits", "size"), bits=("bits", "mean"))
 
 
 def training_table(facts: pd.DataFrame, bits: pd.DataFrame) -> pd.DataFrame:
     """A row for each training: its final bits, and their mean over its snapshots."""
-    last = bits[bits["step"] == bits.groupby(_TRAINING)["step"].transform("max")]
-    final = last.groupby(_TRAINING)["bits"].agg(scored_images="size", bits="mean")
+    final = _at_the_end(bits).groupby(_TRAINING)["bits"].agg(scored_images="size", bits="mean")
     on_the_way = curve_table(bits).groupby(_TRAINING)["bits"].mean().rename("bits_on_the_way")
     scores = (
         final.join(on_the_way).reset_index().astype({key: facts[key].dtype for key in _TRAINING})
@@ -45,12 +44,12 @@ def training_table(facts: pd.DataFrame, bits: pd.DataFrame) -> pd.DataFrame:
     return facts.merge(scores, "left", _TRAINING)
 
 
-def summary_table(trainings: pd.DataFrame) -> pd.DataFrame:
+def summary_table(trainings: pd.DataFrame, bits: pd.DataFrame) -> pd.DataFrame:
     """Means over the seeds that finished, and the paired difference from H = 1/2."""
     rows = []
     for (key, form, schedule), runs in trainings.groupby(_TRAINING[:-1], sort=False):
-        bits = _by_seed(trainings[trainings["dataset"] == key], form, "bits")
-        difference = _over_seeds(bits[schedule] - bits["brownian"])
+        final = _at_the_end(_of(bits, key, form))
+        difference = _over_seeds_and_images(_differences(final, schedule, "brownian"))
         finished, means = runs["bits"].count(), runs[["bits", "told_apart"]].astype(float).mean()
         spread = runs["bits"].astype(float).std()
         rows.append(
@@ -62,20 +61,29 @@ def summary_table(trainings: pd.DataFrame) -> pd.DataFrame:
 
 def generation_evidence(
     trainings: pd.DataFrame,
+    bits: pd.DataFrame,
     places: Mapping[str, str | None],
     schedules: Mapping[str, Sequence[float]],
     longest_side: int,
+    mixture: int,
 ) -> pd.DataFrame:
     """`places` names the run's data set for "mnist" and for "fashion", if it has one."""
     tables = [evidence_table(kernel_evidence())]
     for claim, (place, column, schedule, rival) in _CLAIMS.items():
-        runs = trainings[
-            (trainings["dataset"] == places[place])
-            & trainings["form"].isin(["appendix", "both"])
-            & trainings["schedule"].isin([schedule, rival])
-        ]
-        values = _by_seed(runs, "appendix", column)
-        paired = values[schedule] - (values[rival] if rival else 0)
+        runs, scores = (_of(table, places[place], "appendix") for table in (trainings, bits))
+        runs = runs[runs["schedule"].isin([schedule, rival])]
+        if rival:
+            scores = _at_the_end(scores) if column == "bits" else _on_the_way(scores)
+            paired = _differences(scores, schedule, rival)
+            measured, seeds = _over_seeds_and_images(paired), len(paired)
+            error = _SOLVER_MARGIN * runs["solver_error"].astype(float).abs().max()
+            doubt = {"the likelihood needs more ode_steps": abs(measured.value) < error}
+        else:
+            measured, seeds = _mean(runs[column].astype(float)), runs[column].count()
+            doubt = {
+                "a Gaussian mixture helped to draw the samples": mixture > 0,
+                "too few samples were drawn": (runs["samples"] < FEWEST_SAMPLES).any(),
+            }
         as_captioned = all(
             tuple(schedules[name]) == CAPTIONS[name]
             for name in CAPTIONS
@@ -87,19 +95,43 @@ def generation_evidence(
             "a training failed": runs["failure"].notna().any(),
             "the schedules are not the appendix's": not as_captioned,
             "the images were shrunk": longest_side < TEXTS_SIDE,
-            f"fewer than {FEWEST_SEEDS} seeds were trained": paired.count() < FEWEST_SEEDS,
+            f"fewer than {FEWEST_SEEDS} seeds were trained": seeds < FEWEST_SEEDS,
             f"training took under {FEWEST_STEPS:,} steps": (runs["steps"] < FEWEST_STEPS).any(),
+            **doubt,
         }
         caveat = next((reason for reason, applies in reasons.items() if applies), "")
-        tables.append(evidence_table({claim: _over_seeds(paired)}, caveat))
+        tables.append(evidence_table({claim: measured}, caveat))
     return pd.concat(tables)
 
 
-def _by_seed(trainings: pd.DataFrame, form: str, column: str) -> pd.DataFrame:
-    rows = trainings[trainings["form"].isin([form, "both"])]
-    table = rows.pivot(index="repeat", columns="schedule", values=column)
-    return table.reindex(columns=["brownian", *CAPTIONS]).astype(float)
+def _of(table: pd.DataFrame, dataset: str | None, form: str) -> pd.DataFrame:
+    return table[(table["dataset"] == dataset) & table["form"].isin([form, "both"])]
 
 
-def _over_seeds(values: pd.Series) -> Measured:
+def _at_the_end(bits: pd.DataFrame) -> pd.DataFrame:
+    return bits[bits["step"] == bits.groupby(_TRAINING)["step"].transform("max")]
+
+
+def _on_the_way(bits: pd.DataFrame) -> pd.DataFrame:
+    counts = bits.groupby([*_TRAINING, "step"])["image"].transform("size")
+    return bits[bits["image"] < counts.groupby([bits[key] for key in _TRAINING]).transform("min")]
+
+
+def _differences(bits: pd.DataFrame, schedule: str, rival: str) -> pd.DataFrame:
+    """A row for each seed under which both finished, and a column for each image."""
+    ours, theirs = (
+        bits[bits["schedule"] == name].pivot_table("bits", "repeat", "image")
+        for name in (schedule, rival)
+    )
+    return (ours - theirs).dropna(how="all").astype(float)
+
+
+def _over_seeds_and_images(differences: pd.DataFrame) -> Measured:
+    """All seeds meet the same images, so more seeds do not average the images' luck away."""
+    seeds, images = (_mean(differences.mean(axis=axis)) for axis in ("columns", "index"))
+    half = float(np.hypot(seeds.high - seeds.value, images.high - images.value))
+    return Measured(seeds.value, seeds.value - half, seeds.value + half)
+
+
+def _mean(values: pd.Series) -> Measured:
     return mean_interval(values.dropna()) if values.count() else exactly(np.nan)
