@@ -6,7 +6,8 @@ import sys
 
 from benchmarks.frame import ROOT
 from benchmarks.measure import CLOCKS, measure
-from benchmarks.report import record, tables, with_tables
+from benchmarks.pages import rewrite_measured
+from benchmarks.report import record, tables
 from benchmarks.works.registry import WORKS
 
 RESULTS, PAGE = ROOT / "results" / "bench", ROOT / "docs" / "benchmarks.md"
@@ -36,7 +37,7 @@ def main() -> None:
     everything = tables(list(latest.values()))
     (RESULTS / "table.md").write_text(everything, "utf-8")
     if options.docs:
-        PAGE.write_text(with_tables(PAGE.read_text("utf-8"), everything), "utf-8")
+        rewrite_measured(PAGE, everything)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """How much faster DBPT trains its repeats as one batch, and how little that changes each fit.
 
-Run with one thread: OMP_NUM_THREADS=1 python benchmarks/dbpt_batching.py
+Run with one thread: OMP_NUM_THREADS=1 python -m benchmarks.dbpt_batching
 """
 
 import time

@@ -1,19 +1,15 @@
 """The benchmark's tables, and the record of how they were measured."""
 
-import os
-import platform
-import re
 from collections.abc import Mapping
 from dataclasses import asdict
 from datetime import date
 from importlib import metadata
-from pathlib import Path
 from typing import Any
 
 from benchmarks.frame import PEERS, Measurement, Work
+from benchmarks.pages import machine
 
 Record = dict[str, Any]
-_MARKED = re.compile(r"(<!-- measured -->\n).*?(<!-- /measured -->)", re.DOTALL)
 _LIBRARIES = ("noisefit", "numpy", "scipy", "numba", "torch", "torchsde", "jax", "blackjax")
 _BASES = {"warm": "", "cold": " cold", "error": " in RMSE"}
 
@@ -66,14 +62,6 @@ def tables(records: list[Record]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def with_tables(page: str, text: str) -> str:
-    """`page` with `text` between its marks."""
-    page, places = _MARKED.subn(lambda marks: marks[1] + text + marks[2], page)
-    if places != 1:
-        raise ValueError(f"The page must mark one place for the tables, not {places}.")
-    return page
-
-
 def _table(header: list[str], rows: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
 
@@ -91,12 +79,7 @@ def _seconds(seconds: float) -> str:
 
 
 def _machine() -> str:
-    described = Path("/proc/cpuinfo").read_text() if platform.system() == "Linux" else ""
-    model = re.search(r"model name\s*: (.*)", described)
     versions = {name: metadata.version(name) for name in _LIBRARIES}
     peers = sorted((peer.name, peer.version) for peer in metadata.distributions(path=[str(PEERS)]))
     listed = ", ".join(f"{name} {version}" for name, version in [*versions.items(), *peers])
-    return (
-        f"{model[1] if model else platform.processor()} ({platform.machine()}), {os.cpu_count()} "
-        f"cores, {platform.system()}, Python {platform.python_version()}, {listed}."
-    )
+    return f"{machine()}, {listed}."

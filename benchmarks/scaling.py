@@ -1,20 +1,20 @@
 """Time and memory of each analysis command, at one size and at ten times that.
 
-    python benchmarks/scaling.py [--docs] [COMMAND ...]
+    python -m benchmarks.scaling [--docs] [COMMAND ...]
 
 Each run is a new process on a simulated CSV file, start-up included. It needs Linux or macOS.
 """
 
 import argparse
 import os
-import platform
-import re
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+
+from benchmarks.pages import machine, rewrite_measured
 
 PAGE = Path(__file__).parents[1] / "docs" / "scaling.md"
 USUAL = 2_500  # ten years of trading days
@@ -93,13 +93,6 @@ def table_rows(commands: list[str]) -> Iterator[str]:
             )
 
 
-def machine() -> str:
-    about = Path("/proc/cpuinfo").read_text() if sys.platform == "linux" else ""
-    named = re.search(r"model name\s*: (.*)", about)
-    processor = named[1] if named else platform.machine()
-    return f"{processor}, {platform.system()}, Python {platform.python_version()}"
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     chosen = parser.add_mutually_exclusive_group()
@@ -111,9 +104,7 @@ def main() -> None:
         print(line, flush=True)
         lines.append(line)
     if options.docs:
-        before, _, after = re.split(r"<!-- /?measured -->\n", PAGE.read_text("utf-8"))
-        table = "\n".join([*lines, "", f"Measured on: {machine()}.", ""])
-        PAGE.write_text(f"{before}<!-- measured -->\n{table}<!-- /measured -->\n{after}", "utf-8")
+        rewrite_measured(PAGE, "\n".join([*lines, "", f"Measured on {machine()}.", ""]))
 
 
 if __name__ == "__main__":

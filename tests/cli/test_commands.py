@@ -25,7 +25,10 @@ def prices(noisefit):
     return series
 
 
-@pytest.mark.parametrize("command", [module.__name__.split(".")[-1] for module in COMMANDS])
+MODULES = [module.__name__.split(".")[-1] for module in COMMANDS]
+
+
+@pytest.mark.parametrize("command", [name.replace("listing", "list") for name in MODULES])
 def test_help_has_an_example(noisefit, command):
     assert f"examples:\n  noisefit {command}" in noisefit(command, "--help")
 

@@ -50,7 +50,7 @@ def test_the_commented_examples_of_the_shipped_file_work():
     Path("prices.csv").touch()
     Path("my_file.py").touch()
     text = (WORKFLOW_ROOT / "config.yaml").read_text()
-    for start in ("run:", "estimators:", "models:", "datasets:"):
+    for start in ("run:", "estimators:", "models:", "datasets:", "cluster:"):
         text = text.replace(f"# {start}", start)
     lines = [
         line[2:] if line.startswith("#   ") and ":" in line else line for line in text.split("\n")
@@ -59,6 +59,7 @@ def test_the_commented_examples_of_the_shipped_file_work():
     assert config["models"]["mine"]["use"] == "my_file:MyModel"
     assert config["datasets"]["my_prices"]["name"] == "S&P 500, my copy"
     assert config["datasets"]["nasdaq"] is False
+    assert config["cluster"]["gpu"] == {"partition": "gpu"}
 
 
 @pytest.mark.parametrize(
