@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 import torch
@@ -24,6 +24,8 @@ NOISES = ("learnt-h", "constant-h", "brownian")
 # These are the settings of the authors' code.
 DIFFUSION, LAPLACE_SCALE, START_SD = 0.5, 0.025, 0.125**0.5
 _WIDTH, _TIME_SHIFT, _WARM_UP, _WHOLE_DECAY, _WEIGHT_DECAY = 10, 0.1, 100, 0.999**3000, 1e-5
+# Ours. At the full rate, the network can run into h = 1 while the KL term warms up, and stay there.
+_HURST_RATE_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -179,10 +181,15 @@ def train_latent_sde(
         model = LatentSDE(observed, horizon, settings).to(observed)
     # A shorter training runs through the same schedule faster.
     rate, warm_up = settings.learning_rate, min(_WARM_UP, settings.steps / 3)
+    share = _HURST_RATE_SHARE if settings.noise == "learnt-h" else 1
+    groups: list[dict[str, Any]] = [
+        {"params": [model.start_mean, model.start_log_sd, *model.drift.parameters()]},
+        {"params": model.hurst.parameters(), "lr": share * rate},
+    ]
     try:
         curve = train(
             model,
-            torch.optim.Adam(model.parameters(), rate, weight_decay=_WEIGHT_DECAY, foreach=True),
+            torch.optim.Adam(groups, rate, weight_decay=_WEIGHT_DECAY, foreach=True),
             lambda step, generator: model.loss(generator, min(1.0, (step + 1) / warm_up)),
             steps=settings.steps,
             seed=seed,
