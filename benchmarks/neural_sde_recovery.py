@@ -1,10 +1,11 @@
 """How well fit_neural_sde recovers h(t) from five paths of 200 steps, and at what cost.
 
-Usage: python benchmarks/neural_sde_recovery.py [FITS FOR EACH CASE]
+Usage: python benchmarks/neural_sde_recovery.py [FITS FOR EACH CASE AND HURST FUNCTION]
 """
 
 import sys
 import time
+from itertools import product
 
 import numpy as np
 
@@ -31,17 +32,18 @@ def noisy_double_well(shape: str, seed: int) -> Floats:
 
 
 def main(fits: int) -> None:
-    for case in (linear, noisy_double_well):
+    for case, shape in product((linear, noisy_double_well), SIGMOIDS):
         errors, covered, started = [], [], time.process_time()
         for repeat in range(fits):
-            shape, seed = list(SIGMOIDS)[repeat % 2], derive_seed(repeat, case.__name__)
+            seed = derive_seed(repeat, case.__name__, shape)
             table = fit_neural_sde(case(shape, seed), horizon=HORIZON, seed=seed).hurst
             truth = SIGMOIDS[shape](table.index.to_numpy())
             errors.append(np.sqrt(np.mean((table["hurst"] - truth) ** 2)))
             covered.append(np.mean((table["low"] < truth) & (truth < table["high"])))
         print(
-            f"{case.__name__}: RMSE {np.mean(errors):.3f} (worst {max(errors):.3f}), covered "
-            f"{np.mean(covered):.1%}, {(time.process_time() - started) / fits:.1f} CPU seconds a fit",
+            f"{case.__name__}, {shape}: RMSE {np.mean(errors):.3f} (worst {max(errors):.3f}), "
+            f"covered {np.mean(covered):.1%}, "
+            f"{(time.process_time() - started) / fits:.1f} CPU seconds a fit",
             flush=True,
         )
 

@@ -46,7 +46,7 @@ def test_training_by_the_girsanov_bound(noise):
         observed = torch.tensor(exact_paths("falling", 40, 2, seed=0), device=device)
         settings = latent.LatentSettings(noise, 50, inducing=10, samples=16, steps=5)
         model, curve = latent.train_latent_sde(observed, 2.0, settings, seed=0)
-        return curve["loss"].to_numpy(), *latent.summarise(model, seed=0)
+        return curve["loss"].to_numpy(copy=True), *latent.summarise(model, seed=0)
 
     torch.testing.assert_close(*map(trained, DEVICES), rtol=1e-4, atol=1e-4)
 

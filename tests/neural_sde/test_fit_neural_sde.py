@@ -35,6 +35,7 @@ def test_a_double_well_is_seen_through_observation_noise():
     fit = fit_neural_sde(x + rng.normal(0, 0.04, x.shape), horizon=4, hurst="constant", seed=0)
     at = np.array([-1.3, -0.5, 0.5, 1.3])
     assert fit.drift(at) == pytest.approx(2 * (at - at**3), abs=0.45)
+    assert fit.diffusion([-1, 0, 1]) == pytest.approx(0.5, rel=0.2)
     assert fit.observation_noise == pytest.approx(0.04, rel=0.25)
     assert fit.hurst["low"].iloc[0] < 0.7 < fit.hurst["high"].iloc[0]
 
@@ -44,6 +45,22 @@ def test_changing_volatility_does_not_pass_for_changing_h():
     fit = fit_neural_sde(changes.cumsum(axis=1), seed=0)
     assert fit.scale == "varying"
     assert rmse(fit, 0.5) < 0.06
+
+
+def test_with_a_varying_scale_the_unit_of_time_hardly_matters():
+    path = mbm(100, lambda t: 0.3 + 0.4 * t, seed=0)
+    fits = [fit_neural_sde(path, horizon=t, scale="varying", steps=20, seed=0) for t in (1, 100)]
+    assert rmse(fits[0], fits[1].hurst["hurst"].to_numpy()) < 0.02
+
+
+def test_samples_from_one_trending_path_are_as_volatile_as_it_is():
+    # As with stocks, it is calm above its trend and wild below.
+    rng, offsets = np.random.default_rng(0), [0.0]
+    for _ in range(120):
+        offsets.append(0.8 * offsets[-1] + np.exp(-offsets[-1] / 2).clip(0.2, 3) * rng.normal())
+    path = np.arange(121) / 4 + offsets
+    fit = fit_neural_sde(path, scale="varying", steps=20, seed=0)
+    assert np.diff(fit.sample(200)).std() == pytest.approx(np.diff(path).std(), rel=0.25)
 
 
 def test_units_and_containers_do_not_matter():

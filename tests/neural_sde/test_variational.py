@@ -81,6 +81,37 @@ def test_with_a_linear_drift_the_bound_lies_just_below_the_likelihood():
     assert exact - 0.5 < np.mean(bounds) < exact + 3 * np.std(bounds) / 10
 
 
+@torch.no_grad()
+def test_the_bound_is_tight_once_the_posterior_follows_a_steep_drift():
+    rng, x = np.random.default_rng(0), np.zeros((4, 101))
+    for step in range(100):
+        x[:, step + 1] = 0.5 * x[:, step] + rng.standard_normal(4)
+    model = VariationalSDE(torch.tensor(x + rng.standard_normal(x.shape)), 1.0)
+    model.coordinates.data[PARTS == "errors"] = 1.5
+    model.coordinates.data[PARTS == "level"] = -1.0
+    model.log_spreads[:] = torch.tensor([-30.0, 4.0, -30.0])
+    model.use({"level", "errors", FEEDBACK})
+    generator = torch.Generator().manual_seed(0)
+
+    def bounds():
+        return [model.bound(generator, model.coordinates)[0].item() for _ in range(20)]
+
+    loose = bounds()
+    for _ in range(5):
+        model.training_loss(generator)
+    law, covariance, z, _ = model._prior(model.coordinates)
+    changes, u = z.diff().numpy(), ((z[:, :-1] - z.mean()) / z.std()).numpy()
+    slopes, densities = np.linspace(-1, 0, 51) * z.std().item(), []
+    for slope in slopes:
+        errors = np.eye(100, 101, 1) - (1 + slope / z.std().item()) * np.eye(100, 101)
+        total = covariance[0].numpy() + law.error_sd.item() ** 2 * errors @ errors.T
+        densities.append(multivariate_normal(cov=total).logpdf(changes - slope * u).sum())
+    prior = norm.logpdf(slopes, 0, law.drift.weights[1].item()) + np.log(slopes[1] - slopes[0])
+    exact = logsumexp(densities + prior)
+    assert np.mean(loose) < exact - 10
+    assert np.mean(bounds()) == pytest.approx(exact, abs=3)
+
+
 def test_sampled_noise_has_the_covariance_that_was_fitted():
     model = small_model("scale")
     model.coordinates.data[PARTS == "scale"] = torch.linspace(0, 1, 8).double()

@@ -20,7 +20,7 @@ from noisefit.seeds import derive_seed
 _LOG = logging.getLogger(__name__)
 _RATE, _NUDGE, _NEWTON_STEPS, _SETTLED = 0.2, 1e-4, 8, 0.01
 # Log Bayes factors that a part must reach. A scale that varies costs h most of its precision.
-_TO_ADD_SCALE, _TO_KEEP = 2.0, 0.5
+_TO_ADD_SCALE, _TO_KEEP = 3.0, 0.5
 # A stretch of a random walk seems to revert. This is about Dickey and Fuller's 5% level.
 _TO_KEEP_FEEDBACK = 3.0
 _TO_KEEP_ERRORS = 1.5  # standard errors of their variance
@@ -79,7 +79,7 @@ def train_and_select(
         curve = train(
             model,
             torch.optim.Adam(model.parameters(), _RATE, betas=(0.8, 0.95)),
-            lambda _, generator: model.loss(generator),
+            lambda _, generator: model.training_loss(generator),
             steps=count,
             seed=derive_seed(seed, stage),
             rate_factor=lambda step: (1 + math.cos(math.pi * step / count)) / 2,
@@ -89,26 +89,31 @@ def train_and_select(
         return _laplace(model, parts, seed, polish=True)
 
     try:
-        parts = parts | {FEEDBACK}
+        parts = _separable(parts | {FEEDBACK}, model)
         posterior = settle(parts)
         if try_scale:
             wider = _laplace(model, parts | {"scale"}, seed, polish=False)
             if wider.log_bayes_factor("scale", prior) > _TO_ADD_SCALE:
-                parts |= {"scale"}
+                parts = _separable(parts | {"scale"}, model)
                 posterior = settle(parts)
         bands, kept = [_band(model, posterior)], _pruned(posterior, prior)
         if _gain_from_feedback(model, parts, seed) > _TO_KEEP_FEEDBACK:
             kept.add(FEEDBACK)
         if kept != parts:
             bands.append(_band(model, settle(kept)))
-    except torch.linalg.LinAlgError:
+    except (torch.linalg.LinAlgError, np.linalg.LinAlgError, DivergedError) as error:
         raise DivergedError(
-            "Training diverged: the noise's covariance became singular. The paths may be too "
-            "smooth, or constant for long stretches."
-        ) from None
+            "Training diverged: the bound is NaN, or the noise's covariance singular. The paths "
+            "may be too smooth, or constant for long stretches."
+        ) from error
     _LOG.info("Kept the parts %s.", ", ".join(sorted(kept)))
     band = np.array([np.min(bands, axis=(0, 1)), np.max(bands, axis=(0, 1))])
     return Trained(kept, band, pd.concat(curves, ignore_index=True))
+
+
+def _separable(parts: set[str], model: VariationalSDE) -> set[str]:
+    """Along one path, g and a varying scale can offset each other, and off it they then explode."""
+    return parts - {"tilt", "bends"} if "scale" in parts and len(model.observed) == 1 else parts
 
 
 @torch.no_grad()

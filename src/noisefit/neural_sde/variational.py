@@ -6,8 +6,8 @@ In the coordinate z of `Warp`, with time in steps, the prior density of a latent
 
 where K is the covariance of the noise's increments. The drift μ is a network whose last layer w
 has a normal prior. For the errors e of observation, q(w, e) is the exact posterior of the model
-whose drift acts on the observed values. The bound is that model's evidence plus the expected
-change in log p(r) when the drift acts on the latent values. Without errors it is exact.
+whose drift is linear in the errors, about the observed values. The bound is that model's evidence
+plus the expected change in log p(r) under the drift itself. Without errors it is exact.
 """
 
 import math
@@ -24,7 +24,7 @@ from noisefit.neural_sde.hurst_functions import inside_unit_interval
 from noisefit.neural_sde.warp import Warp
 
 _LONGEST_BLOCK, _COEFFICIENTS, _UNITS, _KNOTS = 128, 8, 8, 5
-_MOST_FACTORISATIONS = 24  # beyond which the paths share the variances of their errors
+_MOST_FACTORISATIONS = 24  # beyond which the paths share the covariance of their errors
 _SIZES = {
     "level": 1,  # of the noise
     "past": 1,
@@ -57,6 +57,10 @@ class Drift(NamedTuple):
     def __call__(self, z: Tensor) -> Tensor:
         return self.features(z) @ self.weights
 
+    def derivative(self, z: Tensor) -> Tensor:
+        units = self.slopes * (1 - self.features(z)[..., 2:].square())
+        return (self.weights[1] + units @ self.weights[2:]) / self.spread
+
 
 class Law(NamedTuple):
     """A fitted model. Its noise has the increments `scale` times those of `amplitude` times the
@@ -82,10 +86,11 @@ class VariationalSDE(nn.Module):
     knots: Tensor
     precision: Tensor
     in_use: Tensor
+    tangents: Tensor
 
     def __init__(self, observed: Tensor, step: float) -> None:
         super().__init__()
-        self.has_feedback = True
+        self.has_feedback, self.has_free_size = True, False
         self.step, self.blocks = step, Blocks(observed.shape[1] - 1, _LONGEST_BLOCK)
         spline_knots = np.arange(-3, _COEFFICIENTS + 1) / (_COEFFICIENTS - 3)
         basis = BSpline.design_matrix(np.linspace(0, 1, observed.shape[1]), spline_knots, 3)
@@ -95,6 +100,8 @@ class VariationalSDE(nn.Module):
             self.register_buffer(name, torch.tensor(value), persistent=False)
         self.register_buffer("observed", observed, persistent=False)
         self.register_buffer("in_use", torch.ones(len(PARTS)))
+        # The drift's slope at each observation, as q takes it. Any values give a bound.
+        self.register_buffer("tangents", torch.zeros_like(observed))
         self.coordinates = nn.Parameter(torch.tensor(0.5 * (PARTS == "errors")))
         self.slopes = nn.Parameter(torch.ones(_UNITS))
         self.offsets = nn.Parameter(torch.linspace(-2.5, 2.5, _UNITS))
@@ -103,9 +110,15 @@ class VariationalSDE(nn.Module):
         self.to(observed)
 
     def use(self, parts: set[str]) -> None:
+        """With the part "scale", h no longer sets the steps' size, which the scale takes over."""
         self.in_use.copy_(torch.tensor(np.isin(PARTS, list(parts))))
         self.coordinates.data *= self.in_use
-        self.has_feedback = FEEDBACK in parts
+        if "scale" in parts and not self.has_free_size:
+            hurst = inside_unit_interval(self.logit_design() @ self.coordinates.data)
+            sizes = hybrid.amplitude(hurst, self.step).log()
+            spline = self.basis.pinverse() @ (sizes - sizes.mean())
+            self.coordinates.data[np.flatnonzero(PARTS == "scale").tolist()] = spline
+        self.has_feedback, self.has_free_size = FEEDBACK in parts, "scale" in parts
 
     def logit_design(self) -> Tensor:
         """Maps the coordinates to logit h at each time."""
@@ -118,9 +131,19 @@ class VariationalSDE(nn.Module):
         """Minus the bound and the log prior, up to a constant."""
         if coordinates is None:
             coordinates = self.coordinates * self.in_use
+        return self._penalty(coordinates) - self.bound(generator, coordinates)[0]
+
+    def training_loss(self, generator: torch.Generator) -> Tensor:
+        """The loss, after which q follows the drift that was found."""
+        coordinates = self.coordinates * self.in_use
+        bound, law = self.bound(generator, coordinates)
+        with torch.no_grad():
+            self.tangents = law.drift.derivative(law.warp.forward(self.observed))
+        return self._penalty(coordinates) - bound
+
+    def _penalty(self, coordinates: Tensor) -> Tensor:
         penalty = coordinates @ self.precision @ coordinates + (self.slopes - 1).square().sum()
-        penalty = penalty + (self.log_spreads + 1).square().sum() / 4
-        return penalty / 2 - self.bound(generator, coordinates)[0]
+        return (penalty + (self.log_spreads + 1).square().sum() / 4) / 2
 
     @torch.no_grad()
     def law(self) -> Law:
@@ -130,7 +153,7 @@ class VariationalSDE(nn.Module):
     def bound(self, generator: torch.Generator, coordinates: Tensor) -> tuple[Tensor, Law]:
         law, covariance, z, g = self._prior(coordinates)
         paths, rows = len(z), self.blocks.rows
-        uneven = bool(law.error_sd) and bool(law.warp.values.diff().any())
+        uneven = bool(law.error_sd) and (self.has_feedback or bool(law.warp.values.diff().any()))
         groups = paths if uneven and paths * len(rows) <= _MOST_FACTORISATIONS else 1
 
         def blocked(values: Tensor) -> Tensor:
@@ -139,7 +162,11 @@ class VariationalSDE(nn.Module):
 
         z, g, covariance = blocked(z), blocked(g), covariance[:, None]
         error_variance = law.error_sd**2 * (g**-2).mean(dim=-1, keepdim=True)
-        root = torch.linalg.cholesky(covariance + differenced(error_variance[..., 0]))
+        tangents = self.has_feedback * blocked(self.tangents)[:, :, :-1].mean(dim=-1, keepdim=True)
+        carried = 1 + tangents
+        root = torch.linalg.cholesky(
+            covariance + differenced(error_variance[..., 0], carried[..., 0])
+        )
         changes, features = z.diff(dim=2), law.drift.features(z[:, :, :-1]) * law.drift.weights
         columns = torch.cat([changes[..., None], features], dim=-1)
         white = torch.linalg.solve_triangular(root, columns.flatten(3), upper=False)
@@ -161,12 +188,23 @@ class VariationalSDE(nn.Module):
         shift = torch.linalg.solve_triangular(weight_root.T, shift, upper=True)[:, 0]
         drift = law.drift._replace(weights=law.drift.weights * (mean + shift))
         as_seen, noise_root = drift(z[:, :, :-1]), torch.linalg.cholesky(covariance)
+
+        def errors_behind(misses: Tensor) -> Tensor:
+            pull, pad = torch.cholesky_solve(misses, root), nn.functional.pad
+            return error_variance * (pad(pull, (0, 0, 1, 0)) - pad(carried * pull, (0, 0, 0, 1)))
+
         errors = error_variance.sqrt() * hybrid.normals(z, generator, *z.shape)
-        miss = changes - as_seen - errors.diff(dim=2)
-        miss = miss - noise_root @ hybrid.normals(z, generator, *miss.shape)
-        pull = nn.functional.pad(torch.cholesky_solve(miss, root), (0, 0, 1, 1))
-        latent = z - errors + error_variance * pull.diff(dim=2)
-        residuals = latent.diff(dim=2) - torch.stack([as_seen, drift(latent[:, :, :-1])])
+        misses = noise_root @ hybrid.normals(z, generator, *changes.shape)
+        scatter = errors - errors_behind(misses + errors[:, :, 1:] - carried * errors[:, :, :-1])
+        expected = errors_behind(changes - as_seen)
+        latent = z - expected - scatter
+        if groups == paths:
+            # The errors are normal in x, not in z. To ignore that would reward kinks in g.
+            both = torch.stack([expected + scatter, expected - scatter])
+            exact = blocked(self.observed) - law.warp.inverse(z - both)
+            evidence = evidence + ((g * both) ** 2 - exact**2).sum() / (4 * law.error_sd**2)
+        linear = as_seen + tangents * (latent - z)[:, :, :-1]
+        residuals = latent.diff(dim=2) - torch.stack([linear, drift(latent[:, :, :-1])])
         residuals = residuals.permute(1, 3, 2, 4, 0).flatten(2)
         squares = torch.linalg.solve_triangular(noise_root[:, 0], residuals, upper=False).square()
         return evidence + (squares[..., 0::2] - squares[..., 1::2]).sum() / 2, fitted
@@ -186,6 +224,8 @@ class VariationalSDE(nn.Module):
         covariance = self.blocks.covariance(hurst, amplitude, past)
         typical = covariance.diagonal(0, 1, 2).log().mean() / 2
         scale = unit * (part["level"] - typical + self.basis[1:] @ part["scale"]).exp()
+        if self.has_free_size:
+            scale = scale * amplitude.log().mean().exp() / amplitude[1:]
         in_blocks = scale[self.blocks.rows[:, :-1]]
         covariance = covariance * in_blocks[:, :, None] * in_blocks[:, None]
 
@@ -200,13 +240,14 @@ class VariationalSDE(nn.Module):
         return Law(hurst, amplitude, scale, past, warp, drift, error_sd), covariance, z, g
 
 
-def differenced(variances: Tensor) -> Tensor:
-    """The covariance of the differences of independent errors, along the last axis."""
+def differenced(variances: Tensor, carried: Tensor | float = 1.0) -> Tensor:
+    """The covariance of e[i + 1] - carried[i] e[i] for independent e, along the last axis."""
     size = variances.shape[-1] - 1
-    covariance = (variances[..., 1:] + variances[..., :-1]).diag_embed()
+    shared = carried * variances[..., :-1]
+    covariance = (variances[..., 1:] + carried * shared).diag_embed()
     index = torch.arange(size - 1, device=variances.device)
     rows, columns = torch.cat([index, index + 1]), torch.cat([index + 1, index])
-    covariance[..., rows, columns] = -variances[..., 1:-1].tile(2)
+    covariance[..., rows, columns] = -shared[..., 1:].tile(2)
     return covariance
 
 

@@ -32,7 +32,9 @@ class Warp(NamedTuple):
         piece = _piece(images, z)
         rise = z - images[piece]
         growth = self._slopes()[piece] * rise
-        ratio = torch.where(growth.abs() < _TINY, 1 + growth / 2, growth.expm1() / growth)
+        small = growth.abs() < _TINY
+        safe = growth.where(~small, 1)
+        ratio = torch.where(small, 1 + growth / 2, safe.expm1() / safe)
         return self.knots[piece] + self.values[piece] * rise * ratio
 
     def _slopes(self) -> Tensor:
