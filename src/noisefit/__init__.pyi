@@ -1,3 +1,4 @@
+from .data.images import read_images as read_images
 from .data.reader import read_series as read_series
 from .errors import InputError as InputError
 from .fractional.hurst.estimate import HurstEstimate as HurstEstimate
@@ -13,10 +14,14 @@ from .heston.price_paths import price_paths as price_paths
 from .neural_sde.fit import NeuralSDEFit as NeuralSDEFit
 from .neural_sde.fit import fit_neural_sde as fit_neural_sde
 from .neural_sde.hurst_functions import NeuralHurst as NeuralHurst
+from .neural_sde.score.fitting import train_score_model as train_score_model
+from .neural_sde.score.model import ScoreModel as ScoreModel
 from .neural_sde.solve import fractional_sdeint as fractional_sdeint
 from .neural_sde.sparse_gp_sde import SparseGPSDE as SparseGPSDE
 from .pipeline.flows import load_flow as load_flow
 from .pipeline.flows import save_flow as save_flow
+from .pipeline.score_models import load_score_model as load_score_model
+from .pipeline.score_models import save_score_model as save_score_model
 from .surrogates.base import Surrogate as Surrogate
 from .surrogates.fill import FilledSeries as FilledSeries
 from .surrogates.fill import fill_gaps as fill_gaps

@@ -43,6 +43,11 @@ def test_an_images_score_does_not_depend_on_those_after_it(model):
     assert few == pytest.approx(more[:2], abs=1e-3)
 
 
+def test_lists_and_whole_floats_are_the_same_bytes(model):
+    given = (HALVES[:2], HALVES[:2].tolist(), HALVES[:2].astype(float))
+    assert len({model.forward(images, steps=1, seed=0).tobytes() for images in given}) == 1
+
+
 def test_the_strips_start_and_end_where_they_should(model):
     assert np.array_equal(model.forward(HALVES[:2], steps=5)[0, ..., 0], HALVES[:2])
     assert np.array_equal(model.backward(2, steps=5, seed=3)[-1], model.sample(2, steps=5, seed=3))
@@ -104,10 +109,14 @@ def test_divergence_is_an_error(rate):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"images": HALVES / 255}, "uint8"),
+        ({"images": HALVES / 255}, "from 0 to 1"),
+        ({"images": HALVES * 2.0}, "from 0 to 255"),
+        ({"images": HALVES[:, None]}, "last axis"),
+        ({"images": "folder"}, "read_images"),
         ({"images": [HALVES[0], HALVES[1, :2]]}, "one size"),
         ({"images": np.zeros((2, 200, 4), np.uint8)}, "Shrink"),
-        ({"hurst": 1.2}, "hurst"),
+        ({"hurst": 1.2}, "not 1.2"),
+        ({"hurst": lambda t: 0.5}, "two of them"),
         ({"hurst": (0.1, 0.2, 0.3)}, "hurst"),
         ({"hurst": 0.8, "form": "appendix"}, "reaches a level of only"),
         ({"form": "other"}, "form"),

@@ -13,6 +13,7 @@ from noisefit.neural_sde.score.denoiser import LARGEST_LEVEL, SMALLEST_LEVEL, De
 from noisefit.neural_sde.score.fitting import ScoreMatching
 from noisefit.neural_sde.score.head_start import HeadStart
 from noisefit.neural_sde.score.likelihood import common_levels, log_density
+from noisefit.neural_sde.score.model import ODE_STEPS
 from noisefit.neural_sde.score.paper_noise import paper_noise
 from noisefit.neural_sde.score.pixels import as_batch, to_bits, to_images, to_logits
 from noisefit.neural_sde.score.sampling import backward_path, forward_path
@@ -96,6 +97,28 @@ def test_the_default_grid_and_the_probes_give_the_density_of_correlated_data():
     truth = stats.multivariate_normal(np.full(4, MEAN), covariance).logpdf(data[0].flatten())
     assert found.std() > 0.5
     assert found.mean().item() == pytest.approx(truth, abs=0.01)
+
+
+def test_the_default_steps_resolve_pixels_as_sharp_as_a_digits():
+    """A black background one shade wide, and a broad spread of ink."""
+    shares, means, deviations = torch.tensor([[0.8, 0.2], [-0.8, 3.2], [0.02, 1.0]]).double()
+
+    def log_joint(values, level):
+        parts = torch.distributions.Normal(means, (deviations**2 + level**2).sqrt())
+        return shares.log() + parts.log_prob(values[..., None])
+
+    def network(x, log_levels):
+        level = log_levels.exp().item()
+        size = math.hypot(level, 1.7)
+        noises = level * (size * x[..., None] - means) / (deviations**2 + level**2)
+        noise = (log_joint(size * x, level).softmax(dim=-1) * noises).sum(dim=-1)
+        return (x * level / size - noise) * size / 1.7
+
+    quantiles = [torch.special.ndtri((torch.arange(n) + 0.5) / n) for n in (80, 20)]
+    data = torch.cat([means[k] + deviations[k] * quantiles[k].double() for k in (0, 1)])
+    data, truth = data.reshape(1, 1, 10, 10), log_joint(data, SMALLEST_LEVEL).logsumexp(-1).sum()
+    found = log_density(Denoiser(network, 0.0, 1.7), data, data.sign(), common_levels(ODE_STEPS))
+    assert abs(found.item() - truth.item()) / (100 * math.log(2)) < 0.002
 
 
 def test_uniform_bytes_cost_eight_bits_and_survive_the_logit():

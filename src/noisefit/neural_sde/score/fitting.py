@@ -3,6 +3,7 @@
 import copy
 import math
 from collections.abc import Sequence
+from numbers import Real
 
 import numpy as np
 import torch
@@ -51,7 +52,7 @@ def train_score_model(
     device: str = "auto",
     checkpoint: Checkpoint = NO_CHECKPOINT,
 ) -> ScoreModel:
-    """Learn to generate images like these: uint8, (n, height, width) or with a last axis of 1 or 3.
+    """Learn to generate images like these: bytes, (n, height, width) or with a last axis of 1 or 3.
 
     `hurst` is a constant, or h at t = 0 and at t = 1. `form` is the "exact" kernel of the
     fractional SDE or the "appendix" of Tong et al.'s substitute. `widths`, `patch` and `blocks`
@@ -152,8 +153,12 @@ def _fused_adam(weights: list[nn.Parameter], rate: float) -> torch.optim.Optimiz
 
 
 def _drowning_schedule(hurst: float | Sequence[float], form: str) -> Schedule:
-    ends = np.ravel(hurst).tolist()
-    schedule = Schedule(tuple(ends * 2 if len(ends) == 1 else ends), form)
+    ends = np.array(hurst, dtype=object).ravel().tolist()
+    if len(ends) not in (1, 2) or not all(isinstance(h, Real) and 0 < h < 1 for h in ends):
+        raise InputError(
+            f"`hurst` must be a number between 0 and 1, or two of them, not {hurst!r}."
+        )
+    schedule = Schedule((float(ends[0]), float(ends[-1])), form)
     if (last := schedule.level(1.0)) < LARGEST_LEVEL:
         raise InputError(
             f"With this `hurst` the noise reaches a level of only {last:.3g}, and hiding an image "

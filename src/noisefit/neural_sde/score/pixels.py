@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 from torch.nn.functional import logsigmoid
 
-from noisefit.data.images import ImageSet
 from noisefit.errors import InputError
 
 _MARGIN = 0.05  # λ
@@ -21,7 +20,24 @@ def checked_images(images: ArrayLike) -> np.ndarray:
         array = np.asarray(images)
     except ValueError:
         raise InputError("The images must all have one size.") from None
-    return ImageSet(array[..., np.newaxis] if array.ndim == 3 else array).images
+    if array.ndim < 3 or array.shape[3:] not in [(), (1,), (3,)] or array.size == 0:
+        raise InputError(
+            "`images` must have the shape (n, height, width), with or without a last axis of 1 or "
+            f"3 channels, not {array.shape}. For files, pass read_images(path).images."
+        )
+    if array.dtype != np.uint8 and not _are_shades(array):
+        raise InputError(
+            "Pixels must be whole numbers from 0 to 255. If yours run from 0 to 1, pass "
+            '(255.0 * images).round().astype("uint8").'
+        )
+    return array.astype(np.uint8, copy=False).reshape(*array.shape[:3], -1)
+
+
+def _are_shades(array: np.ndarray) -> bool:
+    """Not if they are all 0 or 1, which more likely means black or white."""
+    if array.dtype.kind not in "iuf":
+        return False
+    return bool(array.min() >= 0 and 1 < array.max() < SHADES and not (array % 1).any())
 
 
 def as_batch(images: np.ndarray) -> Tensor:

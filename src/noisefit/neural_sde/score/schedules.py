@@ -5,7 +5,6 @@ Dividing by m leaves the image plus noise of level s, so a Hurst function acts o
 
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,10 +35,6 @@ class Schedule:
 
     def __post_init__(self) -> None:
         one_of("form", self.form, FORMS)
-        if len(self.hurst) != 2 or not all(isinstance(h, Real) and 0 < h < 1 for h in self.hurst):
-            raise InputError(
-                f"`hurst` must be a number between 0 and 1, or two of them, not {self.hurst!r}."
-            )
 
     def hurst_at(self, times: ArrayLike) -> Floats:
         """After t = 1, h keeps its last value."""
