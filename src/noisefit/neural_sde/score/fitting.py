@@ -154,7 +154,7 @@ def _fused_adam(weights: list[nn.Parameter], rate: float) -> torch.optim.Optimiz
 
 def _drowning_schedule(hurst: float | Sequence[float], form: str) -> Schedule:
     ends = np.array(hurst, dtype=object).ravel().tolist()
-    if len(ends) not in (1, 2) or not all(isinstance(h, Real) and 0 < h < 1 for h in ends):
+    if len(ends) not in (1, 2) or not all(isinstance(h, Real) and 0 < float(h) < 1 for h in ends):
         raise InputError(
             f"`hurst` must be a number between 0 and 1, or two of them, not {hurst!r}."
         )

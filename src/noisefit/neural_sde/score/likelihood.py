@@ -17,7 +17,8 @@ _BUSIEST_LEVEL, _BUSY_WIDTH = 0.4, 3.0
 def common_levels(steps: int) -> Floats:
     """The solver's grid for every schedule. Its steps lengthen where the flow dies out."""
     ends = np.log(np.array([SMALLEST_LEVEL, LARGEST_LEVEL]) / _BUSIEST_LEVEL) / _BUSY_WIDTH
-    return _BUSIEST_LEVEL * np.exp(_BUSY_WIDTH * np.sinh(np.linspace(*np.arcsinh(ends), steps + 1)))
+    first, last = np.arcsinh(ends)
+    return _BUSIEST_LEVEL * np.exp(_BUSY_WIDTH * np.sinh(np.linspace(first, last, steps + 1)))
 
 
 def log_density(denoiser: Denoiser, data: Tensor, probes: Tensor, levels: Floats) -> Tensor:
