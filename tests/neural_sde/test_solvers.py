@@ -129,6 +129,18 @@ def test_a_neural_hurst_function_gets_a_gradient_at_one_half():
     assert 0 < hurst.last.bias.grad.abs() < np.inf
 
 
+def test_a_hurst_function_may_take_one_time():
+    def solved(hurst):
+        start = torch.zeros(3, 1)
+        return fractional_sdeint(
+            pure_noise(), start, [0, 2], hurst=hurst, dt=0.1, generator=seeded()
+        )
+
+    torch.testing.assert_close(
+        solved(lambda t: 0.25 if t < 1 else 0.75), solved(lambda t: torch.where(t < 1, 0.25, 0.75))
+    )
+
+
 def test_rough_sparse_gp_noise_warns_of_its_variance():
     with pytest.warns(UserWarning, match="times the variance"):
         SparseGPSDE(pure_noise(), torch.zeros(1, 1), [0, 2], hurst=0.3, dt=0.01)
@@ -145,6 +157,8 @@ def test_rough_sparse_gp_noise_warns_of_its_variance():
         ({"hurst": [0.3, 0.4]}, "one number"),
         ({"hurst": 0.5, "dt": 1e-9}, "up to 100,000 steps"),
         ({"hurst": 0.5, "ts": [1, 0]}, "increasing"),
+        ({"hurst": 0.5, "ts": "all"}, "numbers"),
+        ({"hurst": 0.5, "generator": 1}, "generator"),
         ({"hurst": 0.5, "y0": torch.ones(3)}, "shape"),
         ({"hurst": 0.5, "sde": Equation(lambda t, y: y, lambda t, y: y, "general")}, "channels"),
     ],

@@ -34,7 +34,10 @@ class Grid(NamedTuple):
 
 def grid_over(ts: Times, dt: float | None, most_steps: int) -> Grid:
     """Even steps of at most `dt`. By default there are 500 or more, which meet even `ts`."""
-    times = torch.as_tensor(ts, dtype=torch.float64)
+    try:
+        times = torch.as_tensor(ts, dtype=torch.float64)
+    except (TypeError, ValueError):
+        raise InputError(f"`ts` must hold numbers, not {ts!r:.40}.") from None
     if times.ndim != 1 or len(times) < 2 or not (times.isfinite().all() & (times.diff() > 0).all()):
         raise InputError("`ts` must hold two or more finite times, in increasing order.")
     span, gaps = float(times[-1] - times[0]), len(times) - 1
@@ -81,6 +84,13 @@ def checked_state(y0: Tensor) -> Tensor:
     if not (torch.is_tensor(y0) and y0.ndim == 2 and y0.is_floating_point()):
         raise InputError("`y0` must be a floating-point tensor of shape (batch, dimensions).")
     return y0
+
+
+def check_generator(generator: object) -> None:
+    if not isinstance(generator, torch.Generator | None):
+        raise InputError(
+            f"`generator` must be like torch.Generator().manual_seed(0), not {generator!r}."
+        )
 
 
 def depends_on_state(sde: Any, t: Tensor, y: Tensor) -> bool:

@@ -89,8 +89,10 @@ class NeuralSDEFit:
         """
         law = self.law
         if law.warp.values.diff().any():
-            raise InputError("One-step forecasts need a fit whose `diffusion` is constant.")
-        z = law.warp.forward(self._state(path))
+            raise InputError(
+                "One-step forecasts need additive noise. Fit with diffusion='constant'."
+            )
+        z = law.warp.forward(torch.atleast_1d(self._state(path)))
         noise = law.hurst, law.amplitude, law.scale, law.past
         mean, sd = one_step(z, law.drift(z[:-1]), *noise, law.error_sd.item())
         return self._unit * mean, self._unit * sd
@@ -140,12 +142,12 @@ def fit_neural_sde(
     parts |= {"tilt", "bends"} if diffusion == "auto" else set()
     parts |= {"scale"} if scale == "varying" else set()
 
-    observed = torch.tensor(values, device=torch_device(device))
-    with torch.enable_grad():
+    with torch.inference_mode(False), torch.enable_grad():
+        observed = torch.tensor(values, device=torch_device(device))
         model = VariationalSDE(observed, horizon / (values.shape[1] - 1))
         own_seed = int(rng.integers(2**62))
         trained = train_and_select(model, parts, scale == "auto", steps, own_seed, checkpoint)
-    law = _detached(model.cpu().law())
+        law = _detached(model.cpu().law())
     if law.hurst.median() > _SMOOTHEST:
         raise InputError("The paths are smoother than any fractional SDE: h(t) runs into 1.")
     table = pd.DataFrame(

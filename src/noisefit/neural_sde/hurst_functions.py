@@ -44,7 +44,7 @@ class ConstantHurst(nn.Module):
 
 def hurst_at(hurst: Hurst, times: Tensor) -> Tensor:
     """Checked values in float64, one for each time."""
-    given = hurst(times) if callable(hurst) else hurst
+    given = _called(hurst, times) if callable(hurst) else hurst
     try:
         values = torch.as_tensor(given, dtype=torch.float64, device=times.device).reshape(-1)
     except (TypeError, ValueError):
@@ -54,3 +54,13 @@ def hurst_at(hurst: Hurst, times: Tensor) -> Tensor:
     if len(outside := values[~((values > 0) & (values < 1))]):
         raise InputError(f"`hurst` must lie strictly between 0 and 1, not at {outside[0]:g}.")
     return values.expand(len(times))
+
+
+def _called(function: Callable[[Tensor], Tensor], times: Tensor) -> Tensor:
+    try:
+        return function(times)
+    except (RuntimeError, TypeError, ValueError):
+        if isinstance(function, nn.Module):
+            raise
+    # A function that uses `if` or `math` takes one time. One with a real fault fails here again.
+    return torch.stack([torch.as_tensor(function(t), dtype=torch.float64) for t in times])

@@ -58,5 +58,5 @@ def _require_noisy_paths(values: Floats, rounding: float) -> None:
     if np.vdot(centred[:, 1:], centred[:, :-1]) < _LEAST_CORRELATION * np.vdot(centred, centred):
         raise InputError(
             "These values are noise, not paths, or one wild value dwarfs the rest. For noise, "
-            "pass its running total."
+            "pass its running total. Transpose a table that has one path in each column."
         )

@@ -45,7 +45,8 @@ class _Normal(NamedTuple):
         """For the part against 0, by the ratio of Savage and Dickey."""
         own = self.parts == part
         mean, covariance = self.mean[own], self.covariance[np.ix_(own, own)]
-        narrowing = covariance @ prior_precision[np.ix_(part == PARTS, part == PARTS)]
+        among_all = np.flatnonzero(part == PARTS)
+        narrowing = covariance @ prior_precision[np.ix_(among_all, among_all)]
         return (mean @ np.linalg.solve(covariance, mean) + np.linalg.slogdet(narrowing)[1]) / 2
 
     def without(self, part: str) -> "_Normal":

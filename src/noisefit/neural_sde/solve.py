@@ -53,6 +53,7 @@ def fractional_sdeint(
         The source of the noise, in place of PyTorch's global one.
     """
     one_of("noise", noise, ("markov", "sparse-gp"))
+    equations.check_generator(generator)
     if noise == "sparse-gp":
         wrapped = SparseGPSDE(
             sde, y0, ts, hurst=hurst, dt=dt, inducing=inducing, generator=generator

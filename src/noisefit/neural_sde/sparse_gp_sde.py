@@ -38,6 +38,7 @@ class SparseGPSDE(torchsde.SDEIto):
         inducing: int = INDUCING_POINTS,
         generator: torch.Generator | None = None,
     ) -> None:
+        equations.check_generator(generator)
         grid = equations.grid_over(ts, dt, MOST_STEPS)
         times = grid.times(equations.checked_state(y0))
         channels = equations.noise_channels(sde, times[0], y0)

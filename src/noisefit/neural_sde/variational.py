@@ -257,5 +257,6 @@ def _prior_precision() -> np.ndarray:
     precision = np.diag([float(sd.get(part, 1)) ** -2 for part in PARTS])
     bends = np.diff(np.eye(_COEFFICIENTS), 2, axis=0)
     for spline in ("shape_h", "scale"):
-        precision[np.ix_(spline == PARTS, spline == PARTS)] += bends.T @ bends
+        own = np.flatnonzero(spline == PARTS)
+        precision[np.ix_(own, own)] += bends.T @ bends
     return precision
