@@ -1,4 +1,4 @@
-"""How well fit_neural_sde recovers h(t) from five paths of 200 steps, and at what cost.
+"""How well fit_neural_sde recovers h(t) from paths of 200 steps, and at what cost.
 
 Usage: python benchmarks/neural_sde_recovery.py [FITS FOR EACH CASE AND HURST FUNCTION]
 """
@@ -23,6 +23,10 @@ def linear(shape: str, seed: int) -> Floats:
     return exact_paths(shape, STEPS, PATHS, seed)
 
 
+def one_linear_path(shape: str, seed: int) -> Floats:
+    return exact_paths(shape, STEPS, 1, seed)
+
+
 def noisy_double_well(shape: str, seed: int) -> Floats:
     rng = np.random.default_rng(seed)
     x = mbm(STEPS, SIGMOIDS[shape], horizon=HORIZON, paths=PATHS, seed=rng) / 2
@@ -31,8 +35,11 @@ def noisy_double_well(shape: str, seed: int) -> Floats:
     return x + rng.normal(0, 0.025, x.shape)
 
 
+CASES = (linear, noisy_double_well, one_linear_path)
+
+
 def main(fits: int) -> None:
-    for case, shape in product((linear, noisy_double_well), SIGMOIDS):
+    for case, shape in product(CASES, SIGMOIDS):
         errors, covered, started = [], [], time.process_time()
         for repeat in range(fits):
             seed = derive_seed(repeat, case.__name__, shape)
