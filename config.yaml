@@ -47,7 +47,7 @@ studies:
 # estimators:
 #   repeats: 1000
 
-# Your own single-trajectory model joins every table that it suits (docs/filling-gaps.md).
+# Your own single-trajectory model joins every table that it suits (docs/extending.md).
 # models:
 #   mine: my_file:MyModel     # a class in my_file.py, in the folder in which you run
 #   linear: false             # leave out one of the preset's models

@@ -20,7 +20,7 @@ DATA = Observations.series([1, None, 3, 2])
 @pytest.fixture
 def own_model(tmp_path, monkeypatch):
     """The manual's example, in the working folder."""
-    manual = (WORKFLOW_ROOT / "docs" / "filling-gaps.md").read_text("utf-8")
+    manual = (WORKFLOW_ROOT / "docs" / "extending.md").read_text("utf-8")
     source = next(block for block in manual.split("```") if "# resample.py" in block)
     (tmp_path / "resample.py").write_text(source.removeprefix("python") + "import own_helper\n")
     (tmp_path / "own_helper.py").write_text("SIZE = 1\n")
