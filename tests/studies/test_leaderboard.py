@@ -124,6 +124,13 @@ def test_a_copy_of_a_series_on_the_same_dates_adds_no_certainty():
     pd.testing.assert_frame_equal(once.drop(columns="splits"), twice.drop(columns="splits"))
 
 
+def test_a_few_splits_without_a_miss_do_not_prove_intervals_too_wide():
+    scores = scored({"m": Resample()}, {"a": walk(2000)}, {"a": PRICES}, origins=12)
+    table = standings(grouped(scores.assign(cover95=1.0), [], ["m"])).set_index("task")
+    wilson = stats.binomtest(12, 12).proportion_ci(method="wilson")
+    assert table.loc["ahead_1", ["cover95_low", "cover95_high"]].tolist() == pytest.approx(wilson)
+
+
 def test_neither_dividing_nor_resuming_the_work_changes_a_score(tmp_path):
     def run(model, **options):
         return scored({"m": model}, {"a": walk(500)}, {"a": PRICES}, origins=5, **options)

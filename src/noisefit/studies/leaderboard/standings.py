@@ -5,16 +5,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from noisefit.evaluation.comparison import (
+    LEVEL,
     block_mean,
     block_ratio,
     p_best,
     paired_tests,
     time_blocks,
 )
+from noisefit.evaluation.uncertainty import Measured
 from noisefit.studies.leaderboard.entrants import REFERENCE
-from noisefit.studies.leaderboard.splits import TASKS
+from noisefit.studies.leaderboard.splits import GAPS, TASKS
 
 _CASE = ["dataset", "origin"]
 _TESTED = {"crps": "p_crps", "log_score": "p_log_score"}
@@ -82,6 +85,8 @@ def _cell_rows(cell: pd.DataFrame) -> Iterator[dict[str, Any]]:
     blocks = _blocks(cell)
     tables = {name: _complete(cell, name) for name in _RANGED if name != "ratio"}
     p_values = {name: p_best(_tests(cell, score)) for score, name in _TESTED.items()}
+    spans = cell.drop_duplicates(["clock", "start", "end"])
+    trials = len(spans) * (len(GAPS) if cell["task"].iloc[0] == "gaps" else 1)
     for model, own in cell.groupby("model", sort=False):
         failed = int(own["failure"].count())
         status = "failed" if failed else "scored" if own["applies"].all() else "not applicable"
@@ -91,9 +96,19 @@ def _cell_rows(cell: pd.DataFrame) -> Iterator[dict[str, Any]]:
         row = {"model": model, "status": status, "splits": len(own), "failed": failed}
         row |= {"blocks": blocks.nunique()}
         for name, ends in measured.items():
-            kept = np.clip(ends, 0, 1) if name.startswith("cover") else ends
+            kept = _share(ends, trials) if name.startswith("cover") else ends
             row |= dict(zip([name, f"{name}_low", f"{name}_high"], kept, strict=True))
         yield row | {name: found.get(model, np.nan) for name, found in p_values.items()}
+
+
+def _share(measured: Measured, trials: int) -> Measured:
+    """No narrower than Wilson's interval, since blocks without a miss show no spread at all."""
+    share, low, high = measured
+    pull = float(stats.norm.ppf(1 - LEVEL / 2)) ** 2 / trials
+    centre = (share + pull / 2) / (1 + pull)
+    half = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    ends = [share, np.minimum(low, centre - half), np.maximum(high, centre + half)]
+    return Measured(*np.clip(ends, 0, 1))
 
 
 def _blocks(cell: pd.DataFrame) -> pd.Series:
