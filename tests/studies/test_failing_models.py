@@ -169,7 +169,7 @@ def test_a_rival_in_a_backtest_fails_alone(monkeypatch):
 
     def spoiled(self, past, later):
         table = forecast(self, past, later)
-        table.loc[3, "log_score"] *= np.nan if self.asymmetric_terms else 1
+        table.loc[3, "log_score"] *= np.nan if self.model == "gjr-t" else 1
         return table
 
     monkeypatch.setattr(_Garch, "__call__", spoiled)

@@ -1,28 +1,29 @@
 """Heston's variants and GARCH, fitted to returns, as laws that a particle filter can step."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
 from noisefit.arrays import Floats
 from noisefit.checks import one_of
 from noisefit.heston.conditional import Dynamics
+from noisefit.heston.garch import Garch, fit_garch
 from noisefit.heston.grid_posterior import Target, posterior_mode
 from noisefit.heston.model import Parameters, next_variance
 from noisefit.heston.priors import Prior, resolve_prior
 from noisefit.heston.shocks import Mixture
 from noisefit.heston.variants import PLAIN, VARIANTS, Extension
 
-_ASYMMETRIC_TERMS = {"garch-t": 0, "gjr-t": 1}
-MODELS = (*VARIANTS, *_ASYMMETRIC_TERMS)
+MODELS = (*VARIANTS, "garch-t", "gjr-t")
 
 
 def fit_dynamics(model: str, returns: Floats, dt: float) -> Dynamics:
     """Heston's at the posterior mode and GARCH by maximum likelihood, as in the backtests."""
     one_of("model", model, MODELS)
-    if model in _ASYMMETRIC_TERMS:
-        return _fit_garch(returns[~np.isnan(returns)], _ASYMMETRIC_TERMS[model])
+    if model not in VARIANTS:
+        fit = fit_garch(model, returns[~np.isnan(returns)])
+        return GarchDynamics(**asdict(fit.garch), nu=fit.shape[0], first_variance=fit.variances[0])
     prior = resolve_prior("scaled", returns, dt)
     mode = posterior_mode(Target(returns, dt, prior, model))
     p, extension = mode.target.dynamics(mode.ellipse.centre)
@@ -60,14 +61,9 @@ class HestonDynamics:
 
 
 @dataclass(frozen=True)
-class GarchDynamics:
+class GarchDynamics(Garch):
     """Student's t with `nu` degrees of freedom, scaled to the variance of one step."""
 
-    mean: float
-    omega: float
-    alpha: float
-    gamma: float
-    beta: float
     nu: float
     first_variance: float
 
@@ -84,23 +80,4 @@ class GarchDynamics:
         return constant - 0.5 * np.log(math.pi * spread) - tails
 
     def advance(self, v: Floats, r: Floats | float, rng: np.random.Generator) -> Floats:
-        surprise = r - self.mean
-        return self.omega + (self.alpha + self.gamma * (surprise < 0)) * surprise**2 + self.beta * v
-
-
-def _fit_garch(returns: Floats, asymmetric_terms: int) -> GarchDynamics:
-    from arch import arch_model  # slow to import
-
-    unit = float(returns.std())
-    model = arch_model(returns / unit, o=asymmetric_terms, dist="t")
-    fit = model.fit(disp="off", show_warning=False)
-    found = fit.params
-    return GarchDynamics(
-        mean=unit * found["mu"],
-        omega=unit**2 * found["omega"],
-        alpha=found["alpha[1]"],
-        gamma=found.get("gamma[1]", 0.0),
-        beta=found["beta[1]"],
-        nu=found["nu"],
-        first_variance=(unit * fit.conditional_volatility[0]) ** 2,
-    )
+        return self.next_variance(v, r)

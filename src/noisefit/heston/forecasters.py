@@ -7,7 +7,7 @@ A forecaster takes the past and the returns that follow, and gives one row for e
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from scipy.special import ndtr
 
 from noisefit.arrays import Floats
 from noisefit.checks import one_of
+from noisefit.heston.garch import GARCH_MODELS, fit_garch
 from noisefit.heston.grid_posterior import Target, posterior_mode
 from noisefit.heston.laplace import Ellipse
 from noisefit.heston.priors import Prior, Ranges, resolve_prior
@@ -23,16 +24,13 @@ from noisefit.heston.variants import VARIANTS
 
 Forecaster = Callable[[Floats, Floats], pd.DataFrame]
 LEVELS = (95, 99)
-_GARCH = {"garch-t": (0, "t"), "gjr-t": (1, "t"), "gjr-skew-t": (1, "skewt")}
-RIVALS = tuple(_GARCH)
+RIVALS = tuple(GARCH_MODELS)
 MODELS = (*VARIANTS, *RIVALS)
 
 
 def forecaster(model: str, dt: float, prior: str | Prior | Ranges = "scaled") -> Forecaster:
     one_of("models", model, MODELS)
-    if model in _GARCH:
-        return _Garch(*_GARCH[model])
-    return _Heston(model, dt, prior)
+    return _Garch(model) if model in RIVALS else _Heston(model, dt, prior)
 
 
 @dataclass
@@ -80,29 +78,21 @@ def _mixture_risks(weights: Floats, mean: Floats, sd: Floats, r: float) -> dict[
 
 @dataclass(frozen=True)
 class _Garch:
-    """A GARCH(1, 1) with a constant mean, by maximum likelihood. It skips unobserved steps."""
+    """Skips unobserved steps."""
 
-    asymmetric_terms: int
-    distribution: Any
+    model: str
 
     def __call__(self, past: Floats, later: Floats) -> pd.DataFrame:
-        from arch import arch_model  # Slow to import, and only backtests need it.
-
         past, seen = past[~np.isnan(past)], ~np.isnan(later)
-        unit = float(past.std())
-        model = arch_model(past / unit, o=self.asymmetric_terms, dist=self.distribution)
-        fit = model.fit(disp="off", show_warning=False)
-        fitted, law = fit.params, model.distribution
-        mean, shape = unit * fitted["mu"], fitted.to_numpy()[-law.num_params :]
+        fit = fit_garch(self.model, past)
+        mean, law, shape = fit.garch.mean, fit.law, fit.shape
         # The recursion is continued here: arch would start it from the mean of all returns.
-        variances, surprise = [(unit * fit.conditional_volatility[-1]) ** 2], later[seen] - mean
-        for last in [past[-1] - mean, *surprise[:-1]]:
-            news = (fitted["alpha[1]"] + fitted.get("gamma[1]", 0.0) * (last < 0)) * last**2
-            variances.append(unit**2 * fitted["omega"] + news + fitted["beta[1]"] * variances[-1])
-        sd = np.sqrt(variances[1:])
+        returns = [past[-1], *later[seen][:-1]]
+        variances = accumulate(returns, fit.garch.next_variance, initial=fit.variances[-1])
+        sd = np.sqrt(list(variances)[1:])
         columns = {
-            "log_score": law.loglikelihood(shape, surprise, sd**2, individual=True),
-            "pit": law.cdf(surprise / sd, shape),
+            "log_score": fit.log_density(later[seen], sd**2),
+            "pit": law.cdf((later[seen] - mean) / sd, shape),
         }
         for level in LEVELS:
             chance = 1 - level / 100

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import torch
-from arch import arch_model
 from scipy.stats import norm
 
 from noisefit.arrays import Floats
 from noisefit.checkpoints import Checkpoint
 from noisefit.fractional.hurst_shapes import HORIZON
 from noisefit.heston.forecasters import forecaster
+from noisefit.heston.garch import fit_garch
 from noisefit.neural_sde import hybrid, latent
 from noisefit.neural_sde.fit import fit_neural_sde, steps_within
 from noisefit.neural_sde.forecasts import one_step
@@ -46,15 +46,12 @@ def random_walk(seen: Floats) -> Fitted:
 
 def garch(seen: Floats) -> Fitted:
     past = np.diff(seen)
-    unit = past.std()
-    model = arch_model(past / unit, dist="t")
-    fit = model.fit(disp="off", show_warning=False)
-    residuals, variances = unit * np.asarray(fit.resid), (unit * fit.conditional_volatility) ** 2
-    own = model.distribution.loglikelihood([fit.params["nu"]], residuals, variances, True)
+    fit = fit_garch("garch-t", past)
+    own = fit.log_density(past, fit.variances)
 
     def forecast(logs: Floats) -> Columns:
         later = forecaster("garch-t", 1.0)(past, np.diff(logs)[len(past) :])["log_score"]
-        return {"mean": np.full(len(logs) - 1, unit * fit.params["mu"]), "nll": -np.r_[own, later]}
+        return {"mean": np.full(len(logs) - 1, fit.garch.mean), "nll": -np.r_[own, later]}
 
     return Fitted(forecast, {})
 
