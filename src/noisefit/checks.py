@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from noisefit.arrays import Floats
+from noisefit.arrays import Floats, Seed
 from noisefit.errors import InputError
 
 OUTLIERS = ("ask", "keep", "drop")
@@ -24,6 +24,19 @@ def positive_number(name: str, value: object) -> float:
     if not isinstance(value, Real) or not 0 < float(value) < math.inf:
         raise InputError(f"`{name}` must be a positive number, not {value!r}.")
     return float(value)
+
+
+def checked_horizon(horizon: float) -> float:
+    if not 1e-30 <= positive_number("horizon", horizon) <= 1e30:
+        raise InputError(f"`horizon` must lie between 1e-30 and 1e30, not at {horizon:g}.")
+    return horizon
+
+
+def random_generator(seed: Seed) -> np.random.Generator:
+    """NumPy's own errors do not name the argument, and most are no ValueError."""
+    if isinstance(seed, Real | str):
+        whole_number("seed", seed, least=0)
+    return np.random.default_rng(seed)
 
 
 def one_of(name: str, value: object, choices: Iterable[str]) -> None:
@@ -46,3 +59,15 @@ def real_array(values: ArrayLike) -> Floats:
         return np.where(missing, np.nan, array.data).astype(float)
     except (TypeError, ValueError) as error:
         raise InputError(f"The values must be an array of real numbers: {error}.") from None
+
+
+def path_rows(paths: ArrayLike, fewest_points: int) -> Floats:
+    """`(paths, points)`. A single row or column is one path."""
+    values = real_array(paths)
+    values = values.T if values.shape[1:] == (1,) else np.atleast_2d(values)
+    if values.ndim != 2 or len(values) == 0 or values.shape[1] < fewest_points:
+        raise InputError(
+            f"`paths` needs one path per row, each of at least {fewest_points} points; the shape "
+            f"is {values.shape}. Transpose a table that has one in each column."
+        )
+    return values

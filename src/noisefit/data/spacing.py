@@ -55,6 +55,11 @@ def as_series(values: ArrayLike) -> pd.Series:
     return pd.Series(array.ravel(), index)
 
 
+def is_one_series(values: object) -> bool:
+    """Whether this is one column with an index, which may tell its times."""
+    return isinstance(values, pd.Series | pd.DataFrame) and values.shape[1:] in ((), (1,))
+
+
 def tells_time(index: pd.Index) -> bool:
     if isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex):
         if index.hasnans:

@@ -1,13 +1,12 @@
 """Drawing fractional noise and paths."""
 
 from collections.abc import Callable
-from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from noisefit.arrays import Floats, Seed
-from noisefit.checks import one_of, positive_number, real_array, whole_number
+from noisefit.checks import checked_horizon, one_of, real_array, whole_number
 from noisefit.errors import InputError
 from noisefit.fractional.samplers.davies_harte import DaviesHarte
 from noisefit.fractional.samplers.registry import DENSE_SAMPLERS, MBM_SAMPLERS
@@ -20,7 +19,7 @@ _EXACT_UP_TO = 256
 
 def fgn(n: int, hurst: float, *, paths: int = 1, seed: Seed = None) -> Floats:
     """Exact fractional Gaussian noise with unit step and variance, as `(paths, n)`."""
-    step = _checked_step(n, whole_number("n", n), paths, seed)
+    step = _checked_step(n, whole_number("n", n), paths)
     return _davies_harte(n, hurst, step).sample_increments(paths, seed)
 
 
@@ -30,7 +29,7 @@ def fbm(n: int, hurst: float, *, horizon: float = 1.0, paths: int = 1, seed: See
     >>> fbm(500, 0.3, paths=4, seed=1).shape
     (4, 501)
     """
-    return _davies_harte(n, hurst, _checked_step(n, horizon, paths, seed)).sample(paths, seed)
+    return _davies_harte(n, hurst, _checked_step(n, horizon, paths)).sample(paths, seed)
 
 
 def _davies_harte(n: int, hurst: float, step: float) -> DaviesHarte:
@@ -65,7 +64,7 @@ def mbm(
     >>> mbm(500, lambda t: 0.3 + 0.5 * t, seed=1).shape
     (1, 501)
     """
-    step = _checked_step(n, horizon, paths, seed)
+    step = _checked_step(n, horizon, paths)
     method = method or ("cholesky" if n <= _EXACT_UP_TO else "fft")
     one_of("method", method, MBM_SAMPLERS)
     if method in DENSE_SAMPLERS and n > MAX_DENSE_STEPS:
@@ -83,17 +82,13 @@ def mbm(
     return MBM_SAMPLERS[method](values, step).sample(paths, seed)
 
 
-def _checked_step(n: int, horizon: float, paths: int, seed: Seed) -> float:
+def _checked_step(n: int, horizon: float, paths: int) -> float:
     if whole_number("n", n) > MAX_STEPS or int(n) * whole_number("paths", paths) > MAX_VALUES:
         raise InputError(
             f"One call draws at most {MAX_STEPS:,} steps and {MAX_VALUES:,} values in all. "
             "Lower `n` or `paths`."
         )
-    if isinstance(seed, Integral | float | str):
-        whole_number("seed", seed, least=0)
-    if not 1e-30 <= positive_number("horizon", horizon) <= 1e30:
-        raise InputError(f"`horizon` must lie between 1e-30 and 1e30, not at {horizon:g}.")
-    return horizon / int(n)
+    return checked_horizon(horizon) / int(n)
 
 
 def checked_hurst(hurst: ArrayLike) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from noisefit.arrays import Seed
-from noisefit.checks import one_of, whole_number
+from noisefit.checks import one_of, random_generator, whole_number
 from noisefit.errors import InputError
 from noisefit.heston.backtest import Backtest, backtest
 from noisefit.heston.cautions import cautions, feller_ratio
@@ -182,7 +182,7 @@ def fit_heston(
         raise InputError(f"The grid engine takes `ess`, `kernel` and `paths`, not {unknown[0]}.")
     whole_number("paths", options.get("paths", 1))
     resolved = resolve_prior(prior, steps.returns, steps.dt)
-    root = int(np.random.default_rng(seed).integers(2**63))
+    root = int(random_generator(seed).integers(2**63))
     posterior = engine(steps.returns, steps.dt, resolved, seed=derive_seed(root, method), **options)
     return HestonFit(steps, posterior.require_converged(), prior, root)
 

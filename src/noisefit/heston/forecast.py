@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from noisefit.arrays import Floats, Seed
-from noisefit.checks import whole_number
+from noisefit.checks import random_generator, whole_number
 from noisefit.errors import InputError
 from noisefit.heston.grid_posterior import Target, posterior_mode, sampling_problems
 from noisefit.heston.model import NAMES, Parameters, from_z, next_variance
@@ -103,7 +103,7 @@ class ForecastModel:
     model: str
 
     def scenarios(self, days: int, paths: int, seed: Seed = None) -> Forecast:
-        rng = np.random.default_rng(seed)
+        rng = random_generator(seed)
         # Dealt like cards, so that the first few scenarios are a fair sample too.
         dealt = np.resize(rng.permutation(len(self.origins)), paths)
         log_prices, variances = np.zeros((days + 1, paths)), np.empty((days + 1, paths))
@@ -141,7 +141,7 @@ def scenario_count(days: int, paths: int | None) -> int:
 def fit_forecast_model(
     steps: Steps, prior: str | Prior | Ranges, model: str = FORECAST_MODEL, seed: Seed = None
 ) -> ForecastModel:
-    rng, extra, returns = np.random.default_rng(seed), variant(model), recent(steps.returns)
+    rng, extra, returns = random_generator(seed), variant(model), recent(steps.returns)
     mode = posterior_mode(Target(returns, steps.dt, resolve_prior(prior, returns, steps.dt), model))
     target = mode.target
     sample = mode.sample(_ESS, rng)

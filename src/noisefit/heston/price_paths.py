@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from noisefit.arrays import Floats, Seed
-from noisefit.checks import real_array, whole_number
+from noisefit.checks import random_generator, real_array, whole_number
 from noisefit.errors import InputError
 from noisefit.heston.calendar import read_calendar
 from noisefit.heston.conditional import conditional_paths
@@ -62,7 +62,7 @@ def price_paths(
     known = steps.prices.reindex(range(rows)).to_numpy()
     if np.isnan(known[0]):
         raise InputError("The first price was dropped as a bad tick. Start at a later row.")
-    drawn = conditional_paths(dynamics, np.log(known), paths, np.random.default_rng(seed))
+    drawn = conditional_paths(dynamics, np.log(known), paths, random_generator(seed))
     return np.where(np.isnan(known), np.exp(drawn), known)
 
 

@@ -14,7 +14,7 @@ import jax.numpy as jnp
 import numpy as np
 
 from noisefit.arrays import Floats, Seed
-from noisefit.checks import positive_number, whole_number
+from noisefit.checks import positive_number, random_generator, whole_number
 from noisefit.errors import InputError
 from noisefit.heston.model import DAY, Parameters
 
@@ -50,8 +50,6 @@ def simulate_sde(
         positive_number(name, value)
     for name, value in {"steps": steps, "paths": paths, "substeps": substeps}.items():
         whole_number(name, value)
-    if isinstance(seed, int):
-        whole_number("seed", seed, least=0)
     if steps * paths > MOST_VALUES or steps * paths * substeps > MOST_EULER_STEPS:
         raise InputError(
             f"`steps` times `paths` may be at most {MOST_VALUES:,}, and that times `substeps` "
@@ -67,7 +65,7 @@ def simulate_sde(
             f"Set `substeps` to {math.ceil(p.kappa * dt)} or more."
         )
     with jax.enable_x64():
-        keys = jax.random.split(jax.random.key(np.random.default_rng(seed).integers(2**32)), paths)
+        keys = jax.random.split(jax.random.key(random_generator(seed).integers(2**32)), paths)
         floats = Parameters(*map(float, p))
         states = np.array(_solve(floats, float(initial_variance), dt, keys, steps, substeps))
     if not np.isfinite(states).all():

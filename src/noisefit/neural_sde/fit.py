@@ -1,7 +1,6 @@
 """Fitting a neural SDE with fractional noise to observed paths."""
 
 from dataclasses import dataclass, field
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,13 @@ from numpy.typing import ArrayLike
 
 from noisefit.arrays import Floats, Seed
 from noisefit.checkpoints import NO_CHECKPOINT, Checkpoint
-from noisefit.checks import one_of, positive_number, real_array, whole_number
+from noisefit.checks import (
+    checked_horizon,
+    one_of,
+    random_generator,
+    real_array,
+    whole_number,
+)
 from noisefit.devices import torch_device
 from noisefit.errors import InputError
 from noisefit.neural_sde import simulation
@@ -78,7 +83,7 @@ class NeuralSDEFit:
         """
         if whole_number("n", n) * len(self.hurst) > MOST_SAMPLED_VALUES:
             raise InputError(f"One call draws up to {MOST_SAMPLED_VALUES:,} values. Lower `n`.")
-        rng = self._rng if seed is None else _generator(seed)
+        rng = self._rng if seed is None else random_generator(seed)
         paths = simulation.sample(self.law, self._starts, int(n), rng, latent)
         return self._centre + self._unit * paths
 
@@ -134,9 +139,8 @@ def fit_neural_sde(
     one_of("hurst", hurst, _HURST_PARTS)
     one_of("scale", scale, ("auto", "constant", "varying"))
     one_of("diffusion", diffusion, ("auto", "constant"))
-    if not 1e-30 <= positive_number("horizon", horizon) <= 1e30:
-        raise InputError(f"`horizon` must lie between 1e-30 and 1e30, not at {horizon:g}.")
-    steps, rng = whole_number("steps", steps), _generator(seed)
+    checked_horizon(horizon)
+    steps, rng = whole_number("steps", steps), random_generator(seed)
     values, centre, unit = checked_paths(paths)
     parts = {"level", "past", "errors", *_HURST_PARTS[hurst]}
     parts |= {"tilt", "bends"} if diffusion == "auto" else set()
@@ -161,12 +165,6 @@ def fit_neural_sde(
 def steps_within(budget: int) -> int:
     """The usual `steps`, or fewer if all stages together could otherwise pass the `budget`."""
     return max(1, min(_USUAL_STEPS, budget // 2))
-
-
-def _generator(seed: Seed) -> np.random.Generator:
-    if isinstance(seed, Integral | float | str):
-        whole_number("seed", seed, least=0)
-    return np.random.default_rng(seed)
 
 
 def _detached(part: Any) -> Any:

@@ -1,12 +1,11 @@
 """From paths as users hold them to an array that is free of units."""
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from noisefit.arrays import Floats
-from noisefit.checks import real_array
-from noisefit.data.spacing import on_even_grid
+from noisefit.checks import path_rows
+from noisefit.data.spacing import is_one_series, on_even_grid
 from noisefit.errors import InputError
 
 FEWEST_POINTS, MOST_POINTS, MOST_VALUES = 32, 10_001, 200_000
@@ -17,15 +16,7 @@ _MOST_IDLE = 0.5
 
 def checked_paths(paths: ArrayLike) -> tuple[Floats, float, float]:
     """`(paths, points)` in [-1, 1], with the centre and the unit that restore them."""
-    values = real_array(paths)
-    if values.ndim == 2 and values.shape[1] == 1:
-        values = values.T
-    values = np.atleast_2d(values)
-    if values.ndim != 2 or len(values) == 0 or values.shape[1] < FEWEST_POINTS:
-        raise InputError(
-            f"`paths` needs one path in each row, of at least {FEWEST_POINTS} points; the shape is "
-            f"{values.shape}. Transpose a table that has one in each column."
-        )
+    values = path_rows(paths, FEWEST_POINTS)
     if values.shape[1] > MOST_POINTS or values.size > MOST_VALUES:
         raise InputError(
             f"A fit takes up to {MOST_POINTS:,} points in a path and {MOST_VALUES:,} in all, and "
@@ -37,7 +28,7 @@ def checked_paths(paths: ArrayLike) -> tuple[Floats, float, float]:
             f"Value {point} of path {path} is missing or infinite. For series with gaps, use "
             "estimate_hurst_function, or fill_gaps with the model fractional_sde."
         )
-    if isinstance(paths, pd.Series | pd.DataFrame) and np.shape(paths)[1:] in ((), (1,)):
+    if is_one_series(paths):
         values = on_even_grid(paths)[0].to_numpy()[None]
         if np.isnan(values).any() or values.shape[1] < FEWEST_POINTS:
             raise InputError(

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from noisefit.arrays import Floats, Seed
-from noisefit.checks import whole_number
+from noisefit.checks import random_generator, whole_number
 from noisefit.errors import InputError
 from noisefit.surrogates.marginals import Marginals, of_samples
 from noisefit.surrogates.observations import Observations
@@ -69,7 +69,7 @@ class Surrogate(ABC):
                 domain = "series" if len(data.axes) == 1 else "images"
                 raise InputError(f"The model {type(self).__name__} does not fit {domain}.")
         standard = [data.standardised()[0] for data in batch]
-        states = self.learn_many(standard, [np.random.default_rng(seed) for seed in seeds])
+        states = self.learn_many(standard, [random_generator(seed) for seed in seeds])
         return [Fit(self, data, state) for data, state in zip(batch, states, strict=True)]
 
 
@@ -88,7 +88,7 @@ class Fit:
         """
         paths = whole_number("paths", paths)
         standard, centre, scale = self.data.standardised()
-        drawn = self.model.draw(self.state, standard, paths, np.random.default_rng(seed))
+        drawn = self.model.draw(self.state, standard, paths, random_generator(seed))
         if drawn.shape != (wanted := (paths, *self.data.values.shape)):
             name = type(self.model).__name__
             raise InputError(f"{name}.draw must return the shape {wanted}, not {drawn.shape}.")

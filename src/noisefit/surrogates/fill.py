@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri
 
 from noisefit.arrays import Floats, Seed
-from noisefit.checks import one_of, whole_number
+from noisefit.checks import one_of, random_generator, whole_number
 from noisefit.data.absent_rows import with_absent_rows
 from noisefit.data.spacing import SPACINGS, as_series
 from noisefit.data.strides import Step
@@ -72,7 +72,7 @@ class FilledSeries:
     def sample(self, n: int, seed: Seed = None) -> Floats:
         """`n` joint paths, (n, rows), through the observed values. Each call draws new ones."""
         refuse_too_many_paths(whole_number("n", n), len(self.series))
-        rng = self._rng if seed is None else np.random.default_rng(seed)
+        rng = self._rng if seed is None else random_generator(seed)
         paths = self.fit.sample(n, rng)[:, self._timeline.points, 0]
         noisy = np.flatnonzero(self._timeline.scatter)
         paths[:, noisy] += self._timeline.scatter[noisy] * rng.standard_normal((n, len(noisy)))
@@ -151,7 +151,7 @@ def fill_gaps(
             f"The values run from {rows.min():g} to {rows.max():g}, which `minimum` and `maximum` "
             "must allow."
         )
-    fitting, summarising, sampling = np.random.default_rng(seed).integers(2**63, size=3)
+    fitting, summarising, sampling = random_generator(seed).integers(2**63, size=3)
     fit = surrogate.fit(timeline.data, int(fitting))
 
     notes = describe_fit(fit, in_seconds=by_time and rows.index.dtype.kind in "mM")

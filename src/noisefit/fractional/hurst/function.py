@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike
 from scipy.stats import chi2
 
 from noisefit.arrays import Floats
-from noisefit.checks import one_of, positive_number, real_array, whole_number
-from noisefit.data.spacing import on_even_grid
+from noisefit.checks import one_of, path_rows, positive_number, whole_number
+from noisefit.data.spacing import is_one_series, on_even_grid
 from noisefit.errors import InputError
 from noisefit.fractional.hurst.curve import BoundaryError
 from noisefit.fractional.hurst.estimate import PreparedSeries
@@ -127,16 +127,8 @@ def _unequal_variances(squares: Floats, dof: Floats) -> float:
 
 
 def _checked_paths(paths: ArrayLike) -> Floats:
-    one_series = isinstance(paths, pd.Series | pd.DataFrame) and np.shape(paths)[1:] in ((), (1,))
-    values = real_array(on_even_grid(paths)[0] if one_series else paths)
-    if values.ndim == 2 and values.shape[1] == 1:
-        values = values.T
-    values = np.atleast_2d(values)
-    if values.ndim != 2 or len(values) == 0 or values.shape[1] < MIN_FUNCTION_POINTS:
-        raise InputError(
-            f"h(t) needs one path per row, each of at least {MIN_FUNCTION_POINTS} points; "
-            f"the shape is {values.shape}."
-        )
+    placed = on_even_grid(paths)[0] if is_one_series(paths) else paths
+    values = path_rows(placed, MIN_FUNCTION_POINTS)
     if sum(looks_like_noise(standardised(path)) for path in values) > len(values) / 2:
         raise InputError("These values are noise, not paths. Pass their running total.")
     values = values / np.nanmax(np.abs(values))

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from noisefit.arrays import Floats, Seed
+from noisefit.checks import random_generator
 
 _NORMALS_PER_BATCH = 1 << 17  # small enough to stay in the cache
 
@@ -36,7 +37,7 @@ class Sampler(ABC):
 
         All normals come from one stream, so the result does not depend on the number of cores.
         """
-        rng, batch = np.random.default_rng(seed), max(1, _NORMALS_PER_BATCH // self.normals)
+        rng, batch = random_generator(seed), max(1, _NORMALS_PER_BATCH // self.normals)
         batches = [values[start : start + batch] for start in range(0, len(values), batch)]
 
         def finish(rows: Floats, noise: Floats) -> None:

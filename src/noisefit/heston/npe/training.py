@@ -10,7 +10,7 @@ import optax
 
 from noisefit.arrays import Floats, Seed
 from noisefit.checkpoints import NO_CHECKPOINT, Arrays, Checkpoint
-from noisefit.checks import positive_number, whole_number
+from noisefit.checks import positive_number, random_generator, whole_number
 from noisefit.errors import DivergedError, InputError
 from noisefit.heston.model import from_z, simulate
 from noisefit.heston.npe.flow import Flow, standardised
@@ -61,7 +61,7 @@ def train_flow(
     for name, count in (("steps", steps), ("updates", updates), ("batch", batch)):
         whole_number(name, count)
     positive_number("dt", dt)
-    rng = np.random.default_rng(seed)
+    rng = random_generator(seed)
     kept = checkpoint.part("simulations")
     if (data := kept.load()) is None:
         data = _training_set(prior, steps, dt, summaries, simulations, rng)

@@ -13,7 +13,7 @@ from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from noisefit.arrays import Seed
 from noisefit.checkpoints import NO_CHECKPOINT, Arrays, Checkpoint
-from noisefit.checks import positive_number, whole_number
+from noisefit.checks import positive_number, random_generator, whole_number
 from noisefit.devices import torch_device
 from noisefit.errors import DivergedError, InputError
 from noisefit.neural_sde.score.denoiser import (
@@ -64,7 +64,7 @@ def train_score_model(
     layout["mixture"] = min(whole_number("mixture", mixture, 0), len(data), MOST_IMAGES)
     steps, count = whole_number("steps", steps), whole_number("snapshots", snapshots)
     due = {math.ceil(steps * (index + 1) / count) for index in range(min(count, steps) - 1)}
-    weight_seed, noise_seed = np.random.default_rng(seed).integers(1 << 62, size=2).tolist()
+    weight_seed, noise_seed = random_generator(seed).integers(1 << 62, size=2).tolist()
     pixels, place = as_batch(data), torch_device(device)
     mean, scale = _moments(pixels)
     with torch.random.fork_rng(devices=[]):

@@ -14,7 +14,7 @@ from torch import Tensor
 
 from noisefit.arrays import Floats, Seed
 from noisefit.checkpoints import Arrays
-from noisefit.checks import whole_number
+from noisefit.checks import random_generator, whole_number
 from noisefit.devices import torch_device
 from noisefit.errors import DivergedError, InputError
 from noisefit.neural_sde.score.denoiser import Denoiser, gpu_arithmetic
@@ -54,7 +54,7 @@ class ScoreModel:
 
     def sample(self, n: int, *, steps: int = SAMPLER_STEPS, seed: Seed = None) -> np.ndarray:
         """New images, by `steps` even steps of the reverse SDE."""
-        rng = np.random.default_rng(seed)
+        rng = random_generator(seed)
         sizes = [len(rows) for rows in self._batches(whole_number("n", n))]
         ends = [
             deque(self._backward(size, steps, rng), 1).pop() for size in progress(sizes, "Sampling")
@@ -63,7 +63,7 @@ class ScoreModel:
 
     def backward(self, n: int, *, steps: int = SAMPLER_STEPS, seed: Seed = None) -> np.ndarray:
         """How `n` images emerge. The first axis is time, from 1 to 0 in `steps` steps."""
-        path = self._backward(whole_number("n", n), steps, np.random.default_rng(seed))
+        path = self._backward(whole_number("n", n), steps, random_generator(seed))
         return to_images(_finite(torch.stack(list(path))))
 
     def forward(
@@ -72,7 +72,7 @@ class ScoreModel:
         """How `images` drown. The first axis is time, from 0 to 1 in `steps` steps."""
         clean = to_logits(self._pixels(images).to(self._device), 0.5)
         times = np.linspace(0, 1, whole_number("steps", steps) + 1)[1:]
-        normals = self._normals(len(clean), np.random.default_rng(seed))
+        normals = self._normals(len(clean), random_generator(seed))
         return to_images(torch.stack([clean, *forward_path(self.schedule, clean, times, normals)]))
 
     def bits_per_dimension(
@@ -84,7 +84,7 @@ class ScoreModel:
         the i-th image the same dequantisation and probe under every model, so scores are paired.
         """
         pixels, levels = self._pixels(images), common_levels(whole_number("steps", steps))
-        rng, bits = np.random.default_rng(seed), []
+        rng, bits = random_generator(seed), []
         for rows in progress(self._batches(len(pixels)), "Scoring"):
             uniform = rng.random((len(rows), 2, *pixels.shape[1:]), dtype=np.float32)
             within_shade, coins = torch.from_numpy(uniform).to(self._device).unbind(dim=1)
