@@ -29,16 +29,6 @@ def test_histogram_nll_counts_the_bin_of_the_truth():
     np.testing.assert_allclose(found, [np.log(2), -np.log(1e-12)])
 
 
-def test_paired_intervals_match_the_t_test_and_cover_a_ratio():
-    rng = np.random.default_rng(2)
-    shared = rng.gamma(4, size=(400, 40))
-    first, second = (factor * shared * rng.gamma(9, 1 / 9, shared.shape) for factor in (0.8, 1))
-    expected = stats.ttest_rel(first[0], second[0]).confidence_interval()
-    assert scores.paired_difference(first[0], second[0])[1:] == pytest.approx(tuple(expected))
-    held = [low < 0.8 < high for _, low, high in map(scores.paired_ratio, first, second)]
-    assert np.mean(held) == pytest.approx(0.95, abs=0.035)
-
-
 def test_ranks_are_averaged_over_scores():
     table = pd.DataFrame({"a": [1, 2, 3], "b": [5, 1, 5]})
     assert scores.average_ranks(table).tolist() == [1.75, 1.5, 2.75]

@@ -6,11 +6,10 @@ point, in that shape, so that the caller chooses which points to average. Lower 
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from scipy import special, stats
 
 from noisefit.arrays import Floats
-from noisefit.evaluation.uncertainty import Measured
 
 MASS_FLOOR = 1e-12
 DENSITY_FLOOR = 1e-4  # per unit of scale: about a normal's at 4 sds, where samples run out
@@ -106,29 +105,6 @@ def mean_scores(samples: Floats, truth: Floats, scale: float = 1.0) -> dict[str,
         "cover80": float(covered(samples, truth, 0.80).mean()),
         "cover95": float(covered(samples, truth, 0.95).mean()),
     }
-
-
-def mean_interval(values: ArrayLike) -> Measured:
-    """The mean over independent repeats, with Student's interval."""
-    array = np.asarray(values, dtype=float)
-    mean = float(array.mean())
-    if array.size < 2:
-        return Measured(mean, np.nan, np.nan)
-    half = float(stats.t.ppf(0.975, array.size - 1) * array.std(ddof=1) / np.sqrt(array.size))
-    return Measured(mean, mean - half, mean + half)
-
-
-def paired_difference(first: ArrayLike, second: ArrayLike) -> Measured:
-    """The mean of `first` minus `second`, two scores of the same repeats."""
-    return mean_interval(np.asarray(first, dtype=float) - np.asarray(second, dtype=float))
-
-
-def paired_ratio(first: ArrayLike, second: ArrayLike) -> Measured:
-    """The ratio of two positive mean scores of the same repeats: the delta method on its log."""
-    above, below = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
-    ratio = above.mean() / below.mean()
-    _, low, high = mean_interval(above / above.mean() - below / below.mean())
-    return Measured(float(ratio), float(ratio * np.exp(low)), float(ratio * np.exp(high)))
 
 
 def average_ranks(scores: pd.DataFrame) -> pd.Series:

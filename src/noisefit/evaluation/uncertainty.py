@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import stats
 
@@ -17,10 +18,50 @@ class Measured(NamedTuple):
     low: float
     high: float
 
+    def columns(self, name: str) -> dict[str, float]:
+        """As part of a table's row."""
+        return dict(zip(with_ends(name), self, strict=True))
+
+
+UNMEASURED = Measured(np.nan, np.nan, np.nan)
+
+
+def with_ends(*names: str) -> list[str]:
+    """The columns that hold these measures and their intervals."""
+    return [name + end for name in names for end in ("", "_low", "_high")]
+
 
 def exactly(value: float) -> Measured:
     """A value that was computed, not sampled."""
     return Measured(float(value), float(value), float(value))
+
+
+def mean_interval(values: ArrayLike) -> Measured:
+    """The mean over independent repeats, with Student's interval."""
+    array = np.asarray(values, dtype=float)
+    mean = float(array.mean())
+    if array.size < 2:
+        return Measured(mean, np.nan, np.nan)
+    half = float(stats.t.ppf(0.975, array.size - 1) * array.std(ddof=1) / np.sqrt(array.size))
+    return Measured(mean, mean - half, mean + half)
+
+
+def mean_of_known(values: pd.Series) -> Measured:
+    """Like `mean_interval`, over the repeats that are not NaN."""
+    return mean_interval(values.dropna()) if values.count() else UNMEASURED
+
+
+def paired_difference(first: ArrayLike, second: ArrayLike) -> Measured:
+    """The mean of `first` minus `second`, two scores of the same repeats."""
+    return mean_interval(np.asarray(first, dtype=float) - np.asarray(second, dtype=float))
+
+
+def paired_ratio(first: ArrayLike, second: ArrayLike) -> Measured:
+    """The ratio of two positive mean scores of the same repeats: the delta method on its log."""
+    above, below = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
+    ratio = above.mean() / below.mean()
+    _, low, high = mean_interval(above / above.mean() - below / below.mean())
+    return Measured(float(ratio), float(ratio * np.exp(low)), float(ratio * np.exp(high)))
 
 
 def proportion(hits: ArrayLike) -> Measured:
@@ -34,7 +75,7 @@ def bootstrapped(statistic: Callable[..., Floats], *samples: ArrayLike) -> Measu
     """A percentile interval, resampling each sample apart. `statistic` takes an `axis`."""
     arrays = [np.asarray(sample, dtype=float) for sample in samples]
     if min(map(len, arrays)) < 2:
-        return Measured(np.nan, np.nan, np.nan)
+        return UNMEASURED
     found = stats.bootstrap(arrays, statistic, n_resamples=_RESAMPLES, method="percentile", rng=0)
     return Measured(float(statistic(*arrays, axis=-1)), *map(float, found.confidence_interval))
 

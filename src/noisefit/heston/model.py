@@ -51,11 +51,8 @@ def from_z(z: Any, xp: Any = np) -> Parameters:
     )
 
 
-def to_z(p: Parameters, xp: Any = np) -> Any:
-    return xp.stack(
-        [xp.asarray(p.mu), xp.log(p.kappa), xp.log(p.theta), xp.log(p.xi), xp.arctanh(p.rho)],
-        axis=-1,
-    )
+def to_z(p: Parameters) -> Floats:
+    return np.stack([p.mu, *np.log([p.kappa, p.theta, p.xi]), np.arctanh(p.rho)], axis=-1)
 
 
 @register_jitable

@@ -12,6 +12,7 @@ from noisefit.errors import InputError
 
 Times = Tensor | Sequence[float]
 _USUAL_STEPS = 500
+_NOISE_TYPES = ("additive", "diagonal", "general", "scalar")
 
 
 class Grid(NamedTuple):
@@ -101,6 +102,3 @@ def depends_on_state(sde: Any, t: Tensor, y: Tensor) -> bool:
         # Unequal shifts, so that a function of the coordinates' differences is noticed too.
         shifts = torch.arange(1, y.shape[1] + 1, dtype=y.dtype, device=y.device).sqrt() / 64
         return not torch.equal(diffusion(sde, t, y), diffusion(sde, t, y + shifts * (1 + y.abs())))
-
-
-_NOISE_TYPES = ("additive", "diagonal", "general", "scalar")

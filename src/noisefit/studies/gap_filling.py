@@ -13,7 +13,8 @@ from noisefit.checkpoints import NO_CHECKPOINT, Checkpoint
 from noisefit.errors import InputError
 from noisefit.evaluation.failures import Failure, attempt_each, require_finite
 from noisefit.evaluation.held_out import check_filling, describe_checks
-from noisefit.evaluation.scores import covered_share, mean_interval, mean_scores, paired_ratio
+from noisefit.evaluation.scores import covered_share, mean_scores
+from noisefit.evaluation.uncertainty import mean_interval, paired_ratio, with_ends
 from noisefit.seeds import derive_seed
 from noisefit.studies.gap_problems import Problem
 from noisefit.surrogates.base import Fit, Surrogate
@@ -74,7 +75,7 @@ def summarise(scores: pd.DataFrame) -> pd.DataFrame:
         for key, cell in pd.concat([scores, pooled]).groupby(keys, sort=False)
         for row in _cell_rows(cell.set_index("repeat"))
     ]
-    ranged = [f"{s}{end}" for s in [*_SCORES, "ratio"] for end in ("", "_low", "_high")]
+    ranged = with_ends(*_SCORES, "ratio")
     return pd.DataFrame(rows, columns=[*keys, "model", "trajectories", "failed", *ranged])
 
 
@@ -131,6 +132,6 @@ def _cell_rows(cell: pd.DataFrame) -> Iterator[dict[str, Any]]:
         if len(default):
             measured["ratio"] = paired_ratio(default[own.index], own["crps"])
         row = {"model": model, "trajectories": len(own), "failed": own["failure"].count()}
-        for name, (value, low, high) in measured.items():
-            row |= {name: value, f"{name}_low": low, f"{name}_high": high}
+        for name, measure in measured.items():
+            row |= measure.columns(name)
         yield row

@@ -6,8 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from noisefit.evaluation.scores import mean_interval, paired_difference
-from noisefit.evaluation.uncertainty import Measured, exactly, proportion
+from noisefit.evaluation.uncertainty import (
+    UNMEASURED,
+    Measured,
+    exactly,
+    mean_interval,
+    paired_difference,
+    proportion,
+)
 from noisefit.evaluation.verdicts import evidence_table
 from noisefit.studies.trials import BASELINES, ENCODERS, by_repeat, lead_over_baselines, too_few
 
@@ -63,12 +69,12 @@ def _least_gain(scores: pd.DataFrame) -> Measured:
     psnr = [by_repeat(rows, "psnr")["dbpt"] for _, rows in scores.groupby("seen")]
     gains = list(map(paired_difference, psnr[1:], psnr))
     # The place of a NaN, if any: no verdict.
-    return gains[np.argmin([gain.value for gain in gains])] if gains else exactly(np.nan)
+    return gains[np.argmin([gain.value for gain in gains])] if gains else UNMEASURED
 
 
 def _nines(sevens: pd.DataFrame | None) -> dict[str, Measured]:
     contexts = {"cnp_draws_nines": "100 pixels", "cnp_draws_nines_from_all": "all pixels"}
     if sevens is None:
-        return dict.fromkeys(contexts, exactly(np.nan))
+        return dict.fromkeys(contexts, UNMEASURED)
     taught = sevens[sevens["teacher"] == "nines"].set_index("context")["nearer_nine"]
     return {claim: proportion(taught.loc[[context]]) for claim, context in contexts.items()}

@@ -8,8 +8,15 @@ import pandas as pd
 from scipy import stats
 
 from noisefit.arrays import Floats
-from noisefit.evaluation.scores import mean_interval, paired_difference, paired_ratio
-from noisefit.evaluation.uncertainty import Measured, bootstrapped, exactly
+from noisefit.evaluation.uncertainty import (
+    UNMEASURED,
+    Measured,
+    bootstrapped,
+    exactly,
+    mean_interval,
+    paired_difference,
+    paired_ratio,
+)
 from noisefit.evaluation.verdicts import evidence_table
 from noisefit.studies.interpolation import BINARY, SMOOTH
 from noisefit.studies.trials import BASELINES, ENCODERS, by_repeat, too_few
@@ -87,7 +94,7 @@ def _place(stocks: Sequence[pd.DataFrame], model: str, dbpt: str) -> Measured:
     models = [*BASELINES, dbpt]
     tables = [by_repeat(s, c)[models] for s in stocks for c in ("summed_nll", "summed_error")]
     if any(table.isna().any(axis=None) for table in tables):
-        return exactly(np.nan)
+        return UNMEASURED
     values = np.array(tables)
 
     def place(repeats: Floats, axis: int) -> Floats:

@@ -9,7 +9,7 @@ from noisefit.arrays import Floats, Integers
 from noisefit.checkpoints import NO_CHECKPOINT, Checkpoint
 from noisefit.evaluation.failures import Failure
 from noisefit.evaluation.optimisation import FIRST_POINTS, minimise
-from noisefit.evaluation.scores import mean_interval, paired_difference
+from noisefit.evaluation.uncertainty import mean_interval, paired_difference
 from noisefit.evaluation.verdicts import evidence_table
 from noisefit.seeds import derive_seed
 from noisefit.studies.pieces import WHOLE, Share, Tables, batches, work_through

@@ -12,8 +12,8 @@ import pandas as pd
 from noisefit.arrays import Floats
 from noisefit.devices import torch_device
 from noisefit.evaluation.failures import Failure, Result, attempt, attempt_each, require_finite
-from noisefit.evaluation.scores import average_ranks, mean_interval, mean_scores, paired_difference
-from noisefit.evaluation.uncertainty import Measured
+from noisefit.evaluation.scores import average_ranks, mean_scores
+from noisefit.evaluation.uncertainty import Measured, mean_interval, paired_difference
 from noisefit.seeds import derive_seed
 from noisefit.surrogates.base import Fit, Surrogate
 from noisefit.surrogates.observations import Observations

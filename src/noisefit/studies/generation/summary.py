@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from noisefit.evaluation.scores import mean_interval
-from noisefit.evaluation.uncertainty import Measured, exactly
+from noisefit.evaluation.uncertainty import Measured, mean_of_known
 from noisefit.evaluation.verdicts import evidence_table
 from noisefit.studies.generation.columns import KEYS
 from noisefit.studies.generation.theory import CAPTIONS, kernel_evidence
@@ -79,7 +78,7 @@ def generation_evidence(
             error = _SOLVER_MARGIN * runs["solver_error"].astype(float).abs().max()
             doubt = {"the likelihood needs more ode_steps": abs(measured.value) < error}
         else:
-            measured, seeds = _mean(runs[column].astype(float)), runs[column].count()
+            measured, seeds = mean_of_known(runs[column].astype(float)), runs[column].count()
             doubt = {
                 "a Gaussian mixture helped to draw the samples": mixture > 0,
                 "too few samples were drawn": (runs["samples"] < FEWEST_SAMPLES).any(),
@@ -128,10 +127,6 @@ def _differences(bits: pd.DataFrame, schedule: str, rival: str) -> pd.DataFrame:
 
 def _over_seeds_and_images(differences: pd.DataFrame) -> Measured:
     """All seeds meet the same images, so more seeds do not average the images' luck away."""
-    seeds, images = (_mean(differences.mean(axis=axis)) for axis in ("columns", "index"))
+    seeds, images = (mean_of_known(differences.mean(axis=axis)) for axis in ("columns", "index"))
     half = float(np.hypot(seeds.high - seeds.value, images.high - images.value))
     return Measured(seeds.value, seeds.value - half, seeds.value + half)
-
-
-def _mean(values: pd.Series) -> Measured:
-    return mean_interval(values.dropna()) if values.count() else exactly(np.nan)

@@ -9,13 +9,12 @@ import pandas as pd
 from scipy.special import logsumexp
 
 from noisefit.arrays import Floats
-from noisefit.evaluation.uncertainty import Measured, bootstrapped, proportion
+from noisefit.evaluation.uncertainty import UNMEASURED, Measured, bootstrapped, proportion
 from noisefit.evaluation.verdicts import evidence_table
 from noisefit.heston.model import NAMES
 from noisefit.studies.heston_post.fits import INTERVAL
 
 _LEAST_REPEATS, _LEAST_RANKS, _LEAST_SIMULATIONS = 12, 200, 20_000
-_UNMEASURED = Measured(np.nan, np.nan, np.nan)
 _TARGET, _HYBRID, _FLOW = "grid-killed", "npe-post", "npe-basic"
 
 
@@ -56,7 +55,7 @@ def _mean(values: pd.Series) -> Measured:
 
 
 def _share(hits: pd.Series) -> Measured:
-    return proportion(hits.dropna()) if hits.notna().any() else _UNMEASURED
+    return proportion(hits.dropna()) if hits.notna().any() else UNMEASURED
 
 
 def _low_xi(xi: pd.DataFrame) -> dict[str, Measured]:
@@ -94,7 +93,7 @@ def _samplers(scores: pd.DataFrame) -> dict[str, Measured]:
 
     def gap(method: str, reference: str) -> Measured:
         if not {method, reference} <= set(runs.index):
-            return _UNMEASURED
+            return UNMEASURED
         means, ess = runs.loc[[method, reference], ["xi_mean", "ess"]].to_numpy().T
         value = (means[0] - means[1]) / runs.loc[reference, "xi_sd"]
         error = 1.96 * np.sqrt(np.sum(1 / ess))
@@ -110,7 +109,7 @@ def _efficiency(scores: pd.DataFrame, claim: str, pair: list[str]) -> pd.DataFra
     """ESS per gradient, first over second. Mixing too slowly to converge is a result here."""
     runs = scores.query("repeat == 0").set_index("method")
     if not set(pair) <= set(runs.index):
-        return evidence_table({claim: _UNMEASURED}, f"it needs the samplers {' and '.join(pair)}")
+        return evidence_table({claim: UNMEASURED}, f"it needs the samplers {' and '.join(pair)}")
     ess, gradients = runs.loc[pair, ["ess", "gradients"]].to_numpy().T
     value = ess[0] / gradients[0] / (ess[1] / gradients[1])
     # An autocorrelation time summed over five times itself has a variance of 20 / ESS (Sokal).

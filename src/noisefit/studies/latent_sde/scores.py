@@ -2,11 +2,9 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from noisefit.evaluation.scores import mean_interval
-from noisefit.evaluation.uncertainty import Measured
+from noisefit.evaluation.uncertainty import mean_of_known
 from noisefit.evaluation.verdicts import evidence_table
 from noisefit.studies.hurst_function import FIRST_SCORED_TIME
 from noisefit.studies.latent_sde.cases import FEWEST_STEPS, LABELS, SWEEPS
@@ -55,8 +53,7 @@ def summarise_sweeps(fits: pd.DataFrame, settings: dict[str, Any]) -> pd.DataFra
             row = {"sweep": sweep, "value": value, "method": method, "fits": len(group)}
             row |= {"failed": group["failure"].notna().sum(), **group[["steps", "coverage"]].mean()}
             for score in ("rmse", "log_likelihood"):
-                names = score, f"{score}_low", f"{score}_high"
-                row |= dict(zip(names, _mean(group[score]), strict=True))
+                row |= mean_of_known(group[score]).columns(score)
             rows.append(row)
     return pd.DataFrame(rows)
 
@@ -97,10 +94,6 @@ def training_evidence(fits: pd.DataFrame, settings: dict[str, Any]) -> pd.DataFr
         return f"fewer than {_FEWEST_FITS} fits" if sample.count() < _FEWEST_FITS else ""
 
     return pd.concat(
-        evidence_table({claim: _mean(sample)}, caveat(sweep, sample))
+        evidence_table({claim: mean_of_known(sample)}, caveat(sweep, sample))
         for claim, (sweep, sample) in samples.items()
     )
-
-
-def _mean(values: pd.Series) -> Measured:
-    return mean_interval(values.dropna()) if values.count() else Measured(np.nan, np.nan, np.nan)

@@ -15,7 +15,7 @@ from noisefit.evaluation.comparison import (
     paired_tests,
     time_blocks,
 )
-from noisefit.evaluation.uncertainty import Measured
+from noisefit.evaluation.uncertainty import Measured, with_ends
 from noisefit.studies.leaderboard.entrants import REFERENCE
 from noisefit.studies.leaderboard.splits import GAPS, TASKS
 
@@ -23,7 +23,7 @@ _CASE = ["dataset", "origin"]
 _TESTED = {"crps": "p_crps", "log_score": "p_log_score"}
 _RANGED = ["crps", "ratio", "log_score", "cover80", "cover95"]
 _STANDINGS = ["group", "task", "model", "status", "splits", "failed", "blocks"]
-_STANDINGS += [f"{name}{end}" for name in _RANGED for end in ("", "_low", "_high")]
+_STANDINGS += with_ends(*_RANGED)
 _STANDINGS += _TESTED.values()
 _PAIRS = ["group", "task", "score", "model", "rival", "difference", "low", "high", "p_adjusted"]
 
@@ -97,7 +97,7 @@ def _cell_rows(cell: pd.DataFrame) -> Iterator[dict[str, Any]]:
         row |= {"blocks": blocks.nunique()}
         for name, ends in measured.items():
             kept = _share(ends, trials) if name.startswith("cover") else ends
-            row |= dict(zip([name, f"{name}_low", f"{name}_high"], kept, strict=True))
+            row |= dict(zip(with_ends(name), kept, strict=True))
         yield row | {name: found.get(model, np.nan) for name, found in p_values.items()}
 
 

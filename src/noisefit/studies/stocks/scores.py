@@ -1,10 +1,13 @@
 """Scores of the models on each series, and the evidence on the appendix's claim about them."""
 
-import numpy as np
 import pandas as pd
 
-from noisefit.evaluation.scores import mean_interval, paired_difference
-from noisefit.evaluation.uncertainty import Measured, root_mean_square
+from noisefit.evaluation.uncertainty import (
+    UNMEASURED,
+    mean_interval,
+    paired_difference,
+    root_mean_square,
+)
 from noisefit.evaluation.verdicts import evidence_table
 from noisefit.studies.latent_sde.cases import FEWEST_STEPS
 
@@ -32,7 +35,7 @@ def score_stocks(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
             row |= {"test_nll": test["nll"].mean(), "test_rmse": root_mean_square(errors)}
             if len(walk):
                 excess = paired_difference(test["nll"].to_numpy(), walk.to_numpy())
-                row |= dict(zip(_COLUMNS[-3:], excess, strict=True))
+                row |= excess.columns("excess")
             rows.append(row)
     return pd.DataFrame(rows, columns=_COLUMNS)
 
@@ -42,7 +45,7 @@ def stock_evidence(scores: pd.DataFrame, tickers: dict[str, str], steps: int) ->
     named = [key for key, ticker in tickers.items() if ticker in TICKERS]
     rows = scores[(scores["objective"] == "girsanov") & scores["dataset"].isin(named or tickers)]
     fits = rows.pivot(index="dataset", columns="method", values="fit_nll").dropna()
-    measured, caveat = Measured(np.nan, np.nan, np.nan), ""
+    measured, caveat = UNMEASURED, ""
     if len(fits):
         measured = mean_interval(fits["learnt-h"] - fits[["constant-h", "brownian"]].min(axis=1))
     if {tickers[key] for key in fits.index} != TICKERS:

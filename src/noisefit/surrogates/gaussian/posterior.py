@@ -52,13 +52,13 @@ def posterior_samples(
         return {p: Likelihood(times, values, p, starts) for p in {f.periods for f in among}}
 
     using = likelihoods(families, _PILOT_POINTS)
-    samples = [_sample(family, using[family.periods], None) for family in families]
+    samples = [family_sample(family, using[family.periods], None) for family in families]
     if not exact and len(times) > _PILOT_POINTS:
         leader = max(sample.log_evidence + _look_cost(sample.family) for sample in samples)
         close = [s for s in samples if s.log_evidence + _look_cost(s.family) > leader - _CONTENDING]
         points = _FINAL_SEASONAL_POINTS if any(s.family.periods for s in close) else _FINAL_POINTS
         using = likelihoods([sample.family for sample in close], points)
-        samples = [_sample(s.family, using[s.family.periods], s.mode) for s in close]
+        samples = [family_sample(s.family, using[s.family.periods], s.mode) for s in close]
     best = max(samples, key=lambda sample: sample.log_evidence)
     return samples, using[best.family.periods]
 
@@ -68,7 +68,7 @@ def _look_cost(family: Family) -> float:
     return len(family.periods) * float(np.log(max(family.span, 1)))
 
 
-def _sample(family: Family, likelihood: Likelihood, start: Floats | None) -> Sample:
+def family_sample(family: Family, likelihood: Likelihood, start: Floats | None) -> Sample:
     """Given a `start`, the data are so many that no draw from the prior could matter."""
     size = family.coordinates
     wide = _normal_points(size, _FROM_PRIOR)[: _FROM_PRIOR if start is None else 0]

@@ -12,7 +12,7 @@ from noisefit.errors import InputError
 from noisefit.surrogates.base import State
 from noisefit.surrogates.gaussian import kriging
 from noisefit.surrogates.gaussian.fractional_ou import ExactLikelihood, FractionalOU, Pairs
-from noisefit.surrogates.gaussian.posterior import _sample
+from noisefit.surrogates.gaussian.posterior import family_sample
 from noisefit.surrogates.marginals import FEWEST_DEGREES, Marginals, of_student_mixture
 from noisefit.surrogates.series_model import Channel, SeriesModel
 
@@ -35,7 +35,7 @@ class FractionalSde(SeriesModel):
                 "long series."
             )
         likelihood: Any = ExactLikelihood(channel.seen_times, channel.values)
-        sample = _sample(_family(channel), likelihood, None)
+        sample = family_sample(_family(channel), likelihood, None)
         count = int(np.clip(4000 // len(channel.times), 6, 24))
         picks = np.searchsorted(
             softmax(sample.log_weights).cumsum(), (np.arange(count) + 0.5) / count
