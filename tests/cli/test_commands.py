@@ -2,6 +2,7 @@ import io
 import json
 import subprocess
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from PIL import Image
 
 from noisefit import estimate_hurst, fbm, mbm, read_series
 from noisefit.cli import hurst
-from noisefit.cli.main import COMMANDS
+from noisefit.cli.main import COMMANDS, main
 from noisefit.fractional.hurst.methods import METHODS
 
 
@@ -44,6 +45,12 @@ def test_commands_load_only_what_they_need(prices):
     loaded = imports_of("hurst", "prices.csv", "--column", "2")
     assert "scipy" in loaded
     assert not {"torch", "jax", "matplotlib", "snakemake"} & loaded
+
+
+def test_a_program_can_capture_the_answer(prices):
+    with redirect_stdout(io.StringIO()) as captured:
+        assert main(["inspect", "prices.csv", "--column", "2"]) == 0
+    assert "400 values" in captured.getvalue()
 
 
 def test_inspect(noisefit, prices, monkeypatch):

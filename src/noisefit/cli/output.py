@@ -66,8 +66,8 @@ def _print_section(title: str, lines: Iterable[str], wrap: bool) -> None:
         for line in lines
     ]
     if body:
-        text = "\n".join([title, *body, ""])
-        print(text.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
+        text, encoding = "\n".join([title, *body, ""]), sys.stdout.encoding or "utf-8"
+        print(text.encode(encoding, "backslashreplace").decode(encoding))
 
 
 def output_paths(folder: Path, names: Iterable[str], input_file: str) -> dict[str, Path]:
