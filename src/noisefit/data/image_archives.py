@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from noisefit.data.images import ImageSet
+from noisefit.data.image_set import ImageSet
 from noisefit.errors import InputError
 
 _CIFAR_BATCHES = (*(f"data_batch_{number}" for number in range(1, 6)), "test_batch")

@@ -11,7 +11,7 @@ import pooch
 
 from noisefit.data.download_error import DownloadError, download_failed
 from noisefit.data.image_archives import read_cifar10, read_idx_files
-from noisefit.data.images import ImageSet
+from noisefit.data.image_set import ImageSet
 from noisefit.data.wording import listed, quoted
 from noisefit.errors import InputError
 from noisefit.files import written_whole

@@ -1,52 +1,18 @@
-"""Sets of images of one size: reading users' own, and storing them between steps."""
+"""Reading users' own images, and storing sets between steps."""
 
 import zipfile
 import zlib
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from noisefit.data.image_set import ImageSet
 from noisefit.data.pictures import MAX_IMAGE_BYTES, read_picture, read_picture_folder
 from noisefit.data.wording import listed, quoted, quoted_path
 from noisefit.errors import InputError
 from noisefit.files import written_whole
 
 FORMAT_VERSION = 1
-
-
-@dataclass(frozen=True, eq=False)
-class ImageSet:
-    """Images as uint8 (n, height, width, channels), with one channel for grey or three for RGB.
-
-    `labels` holds an integer per image, which indexes `class_names` if there are any.
-    `is_test` marks the publisher's test split, if there is one.
-    """
-
-    images: np.ndarray
-    labels: np.ndarray | None = None
-    is_test: np.ndarray | None = None
-    class_names: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        shape, dtype = self.images.shape, self.images.dtype
-        if dtype != np.uint8 or len(shape) != 4 or shape[3] not in (1, 3) or 0 in shape:
-            raise InputError(
-                "Images must be uint8 of shape (n, height, width, 1 or 3), "
-                f"not {dtype} of shape {shape}."
-            )
-        for name, array, kinds, noun in (
-            ("labels", self.labels, "iu", "whole number"),
-            ("is_test", self.is_test, "b", "true or false"),
-        ):
-            if array is not None and (array.shape != shape[:1] or array.dtype.kind not in kinds):
-                raise InputError(
-                    f'"{name}" must hold one {noun} for each of the {shape[0]:,} images, '
-                    f"not {array.dtype} of shape {array.shape}."
-                )
-
-    def __len__(self) -> int:
-        return len(self.images)
 
 
 def read_images(path: str | Path) -> ImageSet:

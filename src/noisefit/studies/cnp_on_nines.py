@@ -9,10 +9,11 @@ from torch import Tensor
 
 from noisefit.arrays import Floats
 from noisefit.checkpoints import NO_CHECKPOINT, Checkpoint
+from noisefit.data.image_set import ImageSet
 from noisefit.devices import torch_device
 from noisefit.errors import InputError
 from noisefit.seeds import derive_seed
-from noisefit.studies.image_completion import PICTURES, Images, picture_row
+from noisefit.studies.image_completion import PICTURES, picture_row
 from noisefit.studies.trials import Trial
 from noisefit.surrogates.neural import conditional
 from noisefit.surrogates.neural.stack import Weights, tensor, train
@@ -32,7 +33,7 @@ class Shifted(NamedTuple):
 
 
 def complete_sevens(
-    digits: Images,
+    digits: ImageSet,
     steps: int,
     seed: int,
     device: str = "cpu",

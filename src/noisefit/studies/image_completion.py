@@ -1,7 +1,7 @@
 """Every model on images of which some pixels are seen."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
 from noisefit.arrays import Floats, Integers
 from noisefit.checkpoints import NO_CHECKPOINT, Checkpoint
+from noisefit.data.image_set import ImageSet
 from noisefit.data.shrinking import shrunk
 from noisefit.errors import InputError
 from noisefit.evaluation.failures import Failure, require_finite
@@ -37,15 +38,6 @@ _HIGHEST_PSNR = 60.0  # beyond what 8 bits hold; a perfect completion would scor
 _PICTURES_KEPT = 10
 
 
-class Images(Protocol):
-    """What a study needs of `data.images.ImageSet`, whose module knows files."""
-
-    @property
-    def images(self) -> np.ndarray: ...
-    @property
-    def labels(self) -> np.ndarray | None: ...
-
-
 class Completed(NamedTuple):
     scores: pd.DataFrame
     pictures: pd.DataFrame
@@ -54,7 +46,7 @@ class Completed(NamedTuple):
 
 def complete_images(
     models: Mapping[str, Surrogate],
-    image_sets: Mapping[str, Images],
+    image_sets: Mapping[str, ImageSet],
     sizes: Mapping[str, Mapping[str, Any]],
     not_swept: Sequence[str],
     longest_side: int,
@@ -128,7 +120,7 @@ def _complete(
     }
 
 
-def choose_images(images: Images, count: int, seed: int) -> Integers:
+def choose_images(images: ImageSet, count: int, seed: int) -> Integers:
     """At random, taking the classes in turn. A small set repeats, each time under a new mask."""
     order = np.random.default_rng(seed).permutation(len(images.images))
     if images.labels is not None:

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 
 from noisefit.checkpoints import NO_CHECKPOINT, Checkpoint
-from noisefit.data.images import ImageSet
+from noisefit.data.image_set import ImageSet
 from noisefit.errors import InputError
 from noisefit.neural_sde.score.model import ScoreModel
 from noisefit.neural_sde.score.pixels import SHADES

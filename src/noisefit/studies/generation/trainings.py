@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from noisefit.checkpoints import NO_CHECKPOINT, Checkpoint
-from noisefit.data.images import ImageSet
+from noisefit.data.image_set import ImageSet
 from noisefit.data.shrinking import shrunk
 from noisefit.errors import InputError
 from noisefit.neural_sde.score.fitting import train_score_model
