@@ -41,10 +41,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             run.start_snakemake(arguments[1:])
         options = parser.parse_args(arguments)
         if answer := options.execute(options):
-            print_answer(answer, options)
+            print_answer(answer, vars(options))
         sys.stdout.flush()
     except InputError as error:
-        print(f"noisefit: {with_flags(str(error), options)}", file=sys.stderr)
+        print(f"noisefit: {with_flags(str(error), vars(options))}", file=sys.stderr)
         return BAD_INPUT
     except BrokenPipeError:
         # The reader has left, as `head` does. Python would complain again when it exits.

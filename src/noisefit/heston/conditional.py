@@ -47,7 +47,7 @@ def conditional_paths(
 
     Paths are joint within each gap and within the forecast, and independent between them.
     """
-    seen = np.flatnonzero(~np.isnan(log_prices))
+    seen = np.flatnonzero(~np.isnan(log_prices)).tolist()
     drawn = np.tile(log_prices, (paths, 1))
     v = dynamics.start(max(_PARTICLES_PER_PATH * paths, _FEWEST_PARTICLES), rng)
     log_weights, waiting = np.zeros(len(v)), deque[_Gap]()

@@ -31,7 +31,7 @@ _BASE, _SLOPE, _SPAN, _SHARPNESS = range(4)
 
 _compiled = numba.njit(cache=True, error_model="numpy")
 # Without reference counts, which would cost more than a step's arithmetic. Nothing is allocated.
-_inner = numba.njit(cache=True, error_model="numpy", _nrt=False)
+_inner = numba.njit(cache=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 
 
 @_compiled
@@ -256,9 +256,9 @@ def backward(
         following = offsets[t + 2] - offsets[t + 1] if t < days else 1
         for node in range(following):
             heads[node] = -1
-        for path, node in enumerate(chosen):
-            links[path] = heads[node]
-            heads[node] = path
+        for path, place in enumerate(chosen):
+            links[path] = heads[place]
+            heads[place] = path
         for node in range(following):
             k = heads[node]
             if k < 0:

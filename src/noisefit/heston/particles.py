@@ -254,8 +254,8 @@ def _rough_order(v: Floats) -> Integers:
         bins[i] = int((math.sqrt(v[i]) - lowest) * scale)
     for b in bins:
         starts[b + 1] += 1
-    for b in range(n):
-        starts[b + 1] += starts[b]
+    for i in range(n):
+        starts[i + 1] += starts[i]
     for i, b in enumerate(bins):
         order[starts[b]] = i
         starts[b] += 1

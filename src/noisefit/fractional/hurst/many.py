@@ -110,5 +110,5 @@ def _unit_noise(rows: Floats, kind: str, start: int, precision: type) -> Floats:
         low, high = rows.min(axis=1), rows.max(axis=1)
     reach = high / 2 - low / 2
     require(reach > _ROUNDING * size, "is constant or straight, so it has no Hurst exponent")
-    scaled = np.empty(rows.shape, precision)
+    scaled: Floats = np.empty(rows.shape, precision)
     return np.divide(rows - (low + reach)[:, None], reach[:, None], out=scaled)

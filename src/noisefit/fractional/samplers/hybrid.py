@@ -43,7 +43,8 @@ def _reduced_overlap(excess: Floats) -> Floats:
 
 
 # Good to 1e-11, and ten times as fast as 2F1.
-_OVERLAP = Chebyshev.interpolate(_reduced_overlap, 13, (-0.5, 0.5)).convert(kind=Polynomial).coef
+_SERIES = Chebyshev.interpolate(_reduced_overlap, 13, (-0.5, 0.5))
+_OVERLAP = _SERIES.convert(kind=Polynomial).coef.astype(np.float64)
 
 
 def detail_weights(hurst: Floats) -> tuple[Floats, Floats]:

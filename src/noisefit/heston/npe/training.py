@@ -102,7 +102,7 @@ def _descend(
     weights = best = initial_weights(features.shape[1], rng)
     state, curve, recent = _OPTIMISER.init(weights), np.empty((0, 3)), []
     if (saved := checkpoint.load()) is not None:
-        layout = jax.tree.structure((weights, best, state))
+        layout: Any = jax.tree.structure((weights, best, state))
         weights, best, state = layout.unflatten([saved[str(i)] for i in range(layout.num_leaves)])
         curve = saved["curve"]
         move_to(rng, saved["rng"])

@@ -58,7 +58,7 @@ def _call(
     return f"noisefit.fill_gaps({values}, model={model}{steps}{spacing})"
 
 
-def _advice(cell: pd.DataFrame) -> Mapping[str, Any]:
+def _advice(cell: pd.DataFrame) -> dict[str, Any]:
     ruled_out = (cell[["p_crps", "p_log_score"]] < LEVEL).any(axis="columns")
     # The scores can rule out each other's favourites. Then CRPS decides alone.
     disagree = bool(ruled_out.all())

@@ -136,6 +136,6 @@ def _scores(samples: Floats, truth: Floats, task: Task) -> Iterator[tuple[str, f
 
 
 def _table(rows: list[dict[str, Any]]) -> pd.DataFrame:
-    types = dict.fromkeys([*SCORES, "start", "end", "seconds"], float)
+    types: dict[str, Any] = dict.fromkeys([*SCORES, "start", "end", "seconds"], float)
     types |= {"is_prices": bool, "applies": bool, "origin": int, "failure": "str"}
     return pd.DataFrame(rows, columns=_COLUMNS).astype(types)
