@@ -102,6 +102,11 @@ def test_stock_codes_keep_their_zeros_and_data_sets_their_order():
     assert (again, list(again["datasets"])) == (config, order)
 
 
+def test_a_runs_own_config_names_no_cluster():
+    on_cluster = load_config({"cluster": {"account": "physics"}})
+    assert config_as_yaml(on_cluster) == config_as_yaml(load_config({}))
+
+
 def test_a_runs_own_config_leaves_out_what_its_preset_has_gained_since():
     stored = load_config({"preset": "smoke"})
     del stored["datasets"]["nile"], stored["models"]["gp"]

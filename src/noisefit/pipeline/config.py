@@ -93,8 +93,12 @@ def preset(name: str) -> Config:
 
 
 def config_as_yaml(config: Config) -> str:
-    """A file that gives the same run. The order of data sets and models is that of the tables."""
-    return yaml.safe_dump(config, allow_unicode=True, sort_keys=False)
+    """A file that gives the same run on any machine, so it names no account or partition.
+
+    The order of data sets and models is that of the tables.
+    """
+    portable = {key: value for key, value in config.items() if key != "cluster"}
+    return yaml.safe_dump(portable, allow_unicode=True, sort_keys=False)
 
 
 def read_yaml(path: Path) -> Any:
