@@ -42,11 +42,13 @@ pins:
 envs/noisefit.yaml: envs/pins.txt
 	{ sed '/- pip:/q' $@; sed 's/^/      - /' $<; } > $@.new && mv $@.new $@
 
+# Where PYTHONDONTWRITEBYTECODE is set, each job would otherwise compile src again.
 $(INSTALLED): pyproject.toml envs/pins.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
 		{ echo 'noisefit needs Python 3.11 or newer: make PYTHON=python3.11 ...'; exit 2; }
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint envs/pins.txt --editable '.[dev]'
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 # The peers' own requirements would downgrade NumPy and numba, so they stay out of .venv.

@@ -100,7 +100,7 @@ def test_bad_cluster_settings_are_named(cluster):
 def test_only_a_workstation_with_a_gpu_limits_its_training_jobs(tmp_path, visible):
     (tmp_path / "nvidia-smi").touch(mode=0o755)
     project = Project(tmp_path, PATH=f"{tmp_path}:/usr/bin:/bin", CUDA_VISIBLE_DEVICES=visible)
-    output = project.run("-n", "--config", "preset=smoke", "studies=[interpolation]")
+    output = project.dry_run("--config", "preset=smoke", "studies=[interpolation]")
     limited = set(
         re.findall(r"^rule (\w+):\n(?:    .*\n)*?    resources: .*gpu_jobs=1", output, re.M)
     )

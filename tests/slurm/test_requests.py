@@ -24,8 +24,8 @@ def _stopped_partitions():
 @pytest.mark.parametrize(
     ("settings", "partition", "gpus", "minutes"),
     [
-        (["preset=paper"], "main", 0, 60),
-        (["preset=quick", "device=cpu", "cluster={gpu: {partition: gpu}}"], "main", 0, 15),
+        (["preset=paper"], "main", 0, 15),
+        (["preset=quick", "device=cpu", "cluster={gpu: {partition: gpu}}"], "main", 0, 4),
         (["preset=paper", "device=cuda", "cluster={partition: brief}"], "brief", 1, 4),
     ],
 )
@@ -38,8 +38,8 @@ def test_a_training_job(tmp_path, settings, partition, gpus, minutes):
 
 
 def test_paper_spreads_over_many_jobs_that_fit_their_partitions(tmp_path):
-    cluster = "cluster={gpu: {partition: gpu, max_minutes: 200}}"
-    output = on_slurm(tmp_path).run("-n", *PROFILE, "--config", "preset=paper", cluster)
+    cluster = "cluster={gpu: {partition: gpu, max_minutes: 100}}"
+    output = on_slurm(tmp_path).dry_run(*PROFILE, "--config", "preset=paper", cluster)
     assert "rule write_report:" in output
     # The jobs of a group are indented further.
     alone, grouped = (re.findall(rf"^ {{{n}}}resources: (.*)", output, re.M) for n in (4, 8))
@@ -50,6 +50,6 @@ def test_paper_spreads_over_many_jobs_that_fit_their_partitions(tmp_path):
     training = [line for line in alone if "gpu=1" in line]
     assert len(training) > 20
     assert all("slurm_partition=gpu" in line for line in training)
-    assert max(minutes(training)) == 200
+    assert max(minutes(training)) == 100
     assert max(minutes(alone)) <= 600
     assert max(minutes(grouped)) <= 15

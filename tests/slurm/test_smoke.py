@@ -42,7 +42,7 @@ def completed(project):
 @pytest.fixture(scope="module")
 def devices(tmp_path_factory):
     """The rule and device of each job, as a dry run on a workstation shows them."""
-    output = Project(tmp_path_factory.mktemp("dry")).run("-n", *SMOKE)
+    output = Project(tmp_path_factory.mktemp("dry")).dry_run(*SMOKE)
     return re.findall(r"^rule (\w+):\n(?:    .*\n)*?    resources: .*device=(\w+)", output, re.M)
 
 
