@@ -44,11 +44,23 @@ def test_one_study_or_one_figure_builds_only_what_it_needs(tmp_path):
     ("target", "message"),
     [
         ("plot_eigenvalue", "no figure eigenvalue. Did you mean eigenvalues?"),
+        ("samplers", "Did you mean study_samplers?"),
         ("study_heston", "heston is switched off"),
     ],
 )
 def test_a_wrong_name_is_explained(tmp_path, target, message):
     assert message in Project(tmp_path).dry_run(target, *TWO_STUDIES, status=2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("run --config preset=smoke study_samplers", "Names go before --config."),
+        ("list --configfile absent.yaml", "no config file absent.yaml"),
+    ],
+)
+def test_a_slip_in_the_settings_is_explained(tmp_path, arguments, message):
+    assert message in Project(tmp_path).noisefit(*arguments.split(), status=2)
 
 
 def test_redraw_says_where_a_run_must_be(tmp_path, monkeypatch, capsys):

@@ -42,6 +42,9 @@ def print_catalogue(plan: Plan, as_json: bool) -> None:
 def check_names(targets: Iterable[str], rules: list[str]) -> None:
     """Snakemake would only say that no rule produces such a file."""
     for target in targets:
+        meant = [name for name in (f"study_{target}", f"plot_{target}") if name in rules]
+        if meant and target not in rules and not Path(target).exists():
+            raise InputError(f"There is no target {target}. Did you mean {' or '.join(meant)}?")
         named = re.fullmatch(r"(study|plot)_([\w-]+)", target)
         if not named or target in rules:
             continue
