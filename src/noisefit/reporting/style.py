@@ -80,15 +80,18 @@ def panel_for_each(count: int, row_height: float = 1.7, **shared: Any) -> tuple[
 
 
 def legend_below(figure: Figure, columns: int = 4) -> None:
-    """One legend for all panels, with each label once."""
+    """One legend for all panels, with each label once, in as many of `columns` as fit."""
     entries: dict[str, Any] = {}
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
         if legend := axes.get_legend():
             legend.remove()
-    if entries:
-        figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)
+    for count in range(min(columns, len(entries)), 0, -1):
+        legend = figure.legend(entries.values(), entries, loc="outside lower center", ncols=count)
+        if count == 1 or legend.get_window_extent().width <= figure.bbox.width:
+            return
+        legend.remove()
 
 
 def plain_log_ticks(axis: Any, ticks: Any) -> None:

@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from noisefit.reporting.figures.series_bands import nothing_to_show
 from noisefit.reporting.model_looks import Names, model_title
+from noisefit.reporting.notices import nothing_to_show
 from noisefit.reporting.style import WIDTH, dataset_title, panels
 
 _HIDDEN_COLOUR = (0, 114, 178)
@@ -30,6 +30,7 @@ def draw(pictures: list[pd.DataFrame], names: Names, labels: list[dict[str, str]
     rows += [[_completed(row) for row in found[model]] for model in models]
     tall = (WIDTH - _LABELS_WIDTH) * len(rows) * first[0].height / (len(first) * first[0].width)
     figure, axes = panels(height=np.clip(tall, 0.2 * len(rows), 7.2) + 0.4)
+    figure.set_layout_engine("compressed")  # or a sheet of fixed shape pushes its labels out
     titles = [
         model_title(model, names)
         + ("" if all(len(row.mean) for row in found[model]) else " (failed)")

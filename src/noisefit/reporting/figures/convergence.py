@@ -4,9 +4,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from noisefit.reporting.figures.series_bands import name_failures
 from noisefit.reporting.methods import GREY
 from noisefit.reporting.model_looks import Names, model_style
+from noisefit.reporting.notices import name_failures
 from noisefit.reporting.style import legend_below, panels
 
 
@@ -15,8 +15,9 @@ def draw(curves: pd.DataFrame, names: Names) -> Figure:
     for panel, (name, rows) in zip(axes.flat, curves.groupby("dataset", sort=False), strict=True):
         random = rows[~rows["model"].isin(list(dict(names)))]
         steps = random["evaluation"]
-        panel.fill_between(steps, random["low"], random["high"], color=GREY, alpha=0.15, lw=0)
         panel.plot(steps, random["regret"], color=GREY, ls="--", label="Random search")
+        band = {"color": GREY, "alpha": 0.15, "lw": 0, "label": "Its 95% interval"}
+        panel.fill_between(steps, random["low"], random["high"], **band)
         for index, (model, _) in enumerate(names):
             if len(curve := rows[rows["model"] == model]):
                 look = model_style(model, names) | {"markevery": (index % 4, 4), "lw": 1}

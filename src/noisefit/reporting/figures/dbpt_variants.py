@@ -28,5 +28,7 @@ def draw(bands: pd.DataFrame) -> Figure:
         panel.set_xlabel("Time")
     for panel in axes[:, 0]:
         panel.set_ylabel("Value")
-    legend_below(figure)
+    panel.plot([], [], color=VERMILION, lw=1, label="Mean")
+    panel.fill_between([], [], color=VERMILION, alpha=0.3, lw=0, label="95% band")
+    legend_below(figure, columns=5)
     return figure

@@ -4,8 +4,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from noisefit.reporting.figures.generation_levels import FORM_TITLES
-from noisefit.reporting.figures.series_bands import nothing_to_show
 from noisefit.reporting.methods import line_style
+from noisefit.reporting.notices import nothing_to_show
 from noisefit.reporting.style import dataset_title, legend_below, panels
 
 
@@ -24,7 +24,7 @@ def draw(curves: pd.DataFrame, forms: list[str], labels: list[dict[str, str]]) -
                 mean.index, bits.min(), bits.max(), color=look["color"], alpha=0.2, lw=0
             )
         panel.set(title=FORM_TITLES[form], xlabel="Training steps", xlim=(0, None))
-    axes[0, 0].set_ylabel("Held-out bits per dimension")
+    axes[0, 0].set_ylabel("Bits per dimension")
     figure.suptitle(dataset_title(labels[0]))
     legend_below(figure)
     return figure

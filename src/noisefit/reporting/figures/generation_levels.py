@@ -18,9 +18,9 @@ def draw(levels: pd.DataFrame) -> Figure:
         for panel, shown in zip(others, FORM_TITLES, strict=True):
             if form in (shown, "both"):
                 panel.plot(rows["time"], rows["level"], **look)
-    hurst.set(title="Schedules", xlabel="Time t", ylabel="h(t)", xlim=(0, 1), ylim=(0, 1))
+    hurst.set(title="Schedules", xlabel="Time $t$", ylabel="$h(t)$", xlim=(0, 1), ylim=(0, 1))
     for panel, title in zip(others, FORM_TITLES.values(), strict=True):
-        panel.set(title=title, xlabel="Time t", yscale="log", ylim=(2e-3, 1e3))
-    others[0].set_ylabel("Noise level s(t)")
+        panel.set(title=title, xlabel="Time $t$", yscale="log", ylim=(2e-3, 1e3))
+    others[0].set_ylabel("Noise level $s(t)$")
     legend_below(figure)
     return figure

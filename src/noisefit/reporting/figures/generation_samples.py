@@ -4,8 +4,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from noisefit.reporting.figures.completions import as_picture, plot_sheet
-from noisefit.reporting.figures.series_bands import nothing_to_show
 from noisefit.reporting.methods import label_of
+from noisefit.reporting.notices import nothing_to_show
 from noisefit.reporting.style import dataset_title, panels
 
 _COLUMNS = 16

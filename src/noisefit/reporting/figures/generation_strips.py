@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 
 from noisefit.reporting.figures.completions import as_picture, plot_sheet
 from noisefit.reporting.figures.generation_levels import FORM_TITLES
-from noisefit.reporting.figures.series_bands import nothing_to_show
 from noisefit.reporting.methods import label_of
+from noisefit.reporting.notices import nothing_to_show
 from noisefit.reporting.style import dataset_title, panels
 
 
@@ -28,6 +28,6 @@ def draw(pictures: pd.DataFrame, form: str, labels: list[dict[str, str]]) -> Fig
         plot_sheet(panel, list(strips.values()), list(strips))
         middles = (rows["width"].iloc[0] + 2) * (np.arange(len(times)) + 0.5)
         panel.set_xticks(middles, [f"{time:.2g}" for time in times])
-        panel.set(title=kind.capitalize(), xlabel="Time t")
+        panel.set(title=kind.capitalize(), xlabel="Time $t$")
     figure.suptitle(f"{dataset_title(labels[0])}: {FORM_TITLES[form].lower()}")
     return figure

@@ -3,8 +3,8 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from noisefit.reporting.figures.series_bands import FAILED_TEXT, nothing_to_show
 from noisefit.reporting.model_looks import Names, model_style, model_title
+from noisefit.reporting.notices import FAILED_TEXT, nothing_to_show
 from noisefit.reporting.style import panels
 
 _GROUPS = {
@@ -12,7 +12,7 @@ _GROUPS = {
     "synthetic Markov": "Synthetic Markov",
     "all prices": "Prices",
 }
-_SCORES = {"crps": "CRPS over the series' sd", "cover95": "Coverage of 95% bands"}
+_SCORES = {"crps": "CRPS (series' sds)", "cover95": "Share in the 95% band"}
 
 
 def draw(summary: pd.DataFrame, names: Names) -> Figure:

@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from noisefit.reporting.methods import BLACK, GREY, LOOKS
+from noisefit.reporting.methods import BLACK, LOOKS
 from noisefit.reporting.style import legend_below, panels
 
 
@@ -12,12 +12,9 @@ def draw(curves: pd.DataFrame) -> Figure:
     figure, axes = panels(*shape, 4.4, sharex=True, sharey=True)
     cases = curves.groupby(["shape", "paths"])
     for panel, ((_, paths), case) in zip(axes.flat, cases, strict=True):
-        # The ratio estimator's own colour is that of the text's objective.
-        ratio = case[case["method"] == "ratio"]
-        panel.plot(ratio["time"], ratio["hurst"], color=GREY, lw=0.6, label="Ratio estimator")
-        for method in ("girsanov", "variational"):
+        for method, width in (("ratio", 0.6), ("girsanov", 1.5), ("variational", 1.5)):
             rows, look = case[case["method"] == method], LOOKS[method]
-            panel.plot(rows["time"], rows["hurst"], color=look.colour, lw=1.5, label=look.label)
+            panel.plot(rows["time"], rows["hurst"], color=look.colour, lw=width, label=look.label)
         band = {"color": look.colour, "alpha": 0.25, "lw": 0, "label": "Its 95% band"}
         panel.fill_between(rows["time"], rows["low"], rows["high"], **band)
         panel.plot(rows["time"], rows["truth"], color=BLACK, ls="--", lw=1, label="True $h(t)$")

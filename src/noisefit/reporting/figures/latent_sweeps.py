@@ -12,7 +12,7 @@ _SWEEPS = {
     "solver_steps": "Solver steps",
     "inducing": "Inducing points",
 }
-_SCORES = {"rmse": "RMSE of $h(t)$", "log_likelihood": "Log-likelihood a point"}
+_SCORES = {"rmse": "RMSE of $h(t)$", "log_likelihood": "Log-likelihood\n(nats a point)"}
 _FEWEST_FOR_BARS = 3
 
 
@@ -27,6 +27,7 @@ def draw(scores: pd.DataFrame) -> Figure:
                 plot_with_bars(panel, rows["value"], values, method)
             panel.set(xscale="linear" if sweep == "points" else "log", xlabel=setting, ylabel=name)
             plain_log_ticks(panel.xaxis, swept["value"].unique())
+            panel.margins(x=0.15)
             panel.label_outer()
     axes[0, 0].set_ylim(bottom=0)
     legend_below(figure)

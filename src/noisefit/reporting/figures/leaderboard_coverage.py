@@ -26,6 +26,6 @@ def draw(standings: pd.DataFrame, names: Names, groups: Names) -> Figure:
                 )
                 panel.hlines(line + shift, low, high, colour, lw=0.8)
                 panel.plot(held, line + shift, marker, color=colour, markersize=3)
-        panel.set(xlim=(-3, 103), xticks=[0, 50, 100], xlabel="Values held (%)")
+        panel.set(xlim=(-3, 103), xticks=[0, 50, 100], xlabel="Held (%)")
     legend_below(figure)
     return figure

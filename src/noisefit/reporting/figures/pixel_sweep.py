@@ -3,8 +3,8 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from noisefit.reporting.figures.series_bands import name_failures
 from noisefit.reporting.model_looks import Names, model_style
+from noisefit.reporting.notices import name_failures
 from noisefit.reporting.style import dataset_title, legend_below, panels
 
 _SCORES = {"psnr": "PSNR (dB)", "ssim": "SSIM"}

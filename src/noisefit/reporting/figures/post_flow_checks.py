@@ -29,7 +29,7 @@ def draw(ranks: pd.DataFrame, tempering: pd.DataFrame) -> Figure:
             ]
             label = f"Likelihood: {likelihood}"
             curves.plot(curve["alpha"], 100 * curve["ess_share"], label=label, **style)
-        curves.axhline(50, color=look.colour, lw=1, label="The ESS rule")
+        curves.axhline(50, color="0.3", lw=0.8, ls="--", label="The ESS rule")
         curves.set(xlabel=r"Tempering exponent $\alpha$", ylim=(0, 102))
     axes[0, 0].set_ylabel("Distribution less uniform")
     axes[0, 0].legend(ncols=5, loc="upper center", columnspacing=0.8, handlelength=1.2)

@@ -1,5 +1,7 @@
 """Observed series, one panel each."""
 
+import textwrap
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -16,7 +18,10 @@ def draw(series: list[pd.Series], labels: list[dict[str, str]]) -> Figure:
     figure, axes = panel_for_each(len(series), row_height=1.6)
     for panel, values, label in zip(axes, series, labels, strict=True):
         plot_series(panel, values)
-        panel.set(title=dataset_title(label), ylabel=user_text(label["unit"], "", 26) or "Value")
+        unit = user_text(label["unit"], "", 26) or "Value"
+        panel.set(
+            title=dataset_title(label), ylabel=textwrap.fill(unit, 18, break_long_words=False)
+        )
     return figure
 
 

@@ -1,22 +1,16 @@
 """Each model's predictive band on partly seen series."""
 
-from collections.abc import Collection, Mapping
-from typing import Any
+from collections.abc import Mapping
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
-from noisefit.reporting.methods import BLACK, GREY, VERMILION
+from noisefit.reporting.methods import BLACK, GREY
 from noisefit.reporting.model_looks import Names, model_style, model_title
+from noisefit.reporting.notices import FAILED_TEXT, nothing_to_show
 from noisefit.reporting.style import dataset_title, legend_below, panels
-
-FAILED_TEXT: dict[str, Any] = {
-    "ha": "center",
-    "va": "center",
-    "color": VERMILION,
-    "bbox": {"color": "white", "pad": 1},
-}
 
 
 def draw(bands: list[pd.DataFrame], names: Names, labels: list[dict[str, str]]) -> Figure:
@@ -39,12 +33,16 @@ def band_grid(bands: list[pd.DataFrame], names: Names, titles: Mapping[str, str]
         for panel, dataset in zip(row, titles, strict=True):
             if (model, dataset) in found:
                 plot_band(panel, found[model, dataset], model_style(model, names)["color"])
-            panel.set(xticks=[], yticks=[])
+            panel.set(xticks=[])
+            panel.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10], min_n_ticks=2))
+            panel.tick_params(labelsize=7, length=2, pad=1)
         title = model_title(model, names).replace(" ", "\n", 1)
         row[0].set_ylabel(title, rotation=0, ha="right", va="center")
     for top, bottom, title in zip(axes[0], axes[-1], titles.values(), strict=True):
         top.set_title(title)
         bottom.set_xlabel("Time")
+    top.plot([], [], color=BLACK, lw=1, label="Mean, in the row's colour")
+    top.fill_between([], [], color=BLACK, alpha=0.3, lw=0, label="95% band")
     legend_below(figure)
     return figure
 
@@ -60,17 +58,3 @@ def plot_band(panel: Axes, band: pd.DataFrame, colour: str) -> None:
         panel.text(0.5, 0.5, "failed", transform=panel.transAxes, **FAILED_TEXT)
     margin = 0.4 * (truth.max() - truth.min())
     panel.set(xlim=(0, 1), ylim=(truth.min() - margin, truth.max() + margin))
-
-
-def name_failures(panel: Axes, models: Collection[str], names: Names) -> None:
-    """In the lower right corner, for models whose curves are missing or broken."""
-    if titles := [model_title(model, names) for model, _ in names if model in models]:
-        look = FAILED_TEXT | {"ha": "right", "va": "bottom", "size": "small"}
-        panel.text(0.98, 0.03, "\n".join(["Failed:", *titles]), transform=panel.transAxes, **look)
-
-
-def nothing_to_show() -> Figure:
-    figure, axes = panels(height=0.5)
-    axes[0, 0].set_axis_off()
-    axes[0, 0].text(0.5, 0.5, "No model was fitted to these data.", ha="center", va="center")
-    return figure

@@ -5,8 +5,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from noisefit.reporting.figures.volatility_paths import say_instead, sparse_time_axis
+from noisefit.reporting.figures.series import label_time_axis
 from noisefit.reporting.methods import BLACK, BLUE, LOOKS, VERMILION
+from noisefit.reporting.notices import say_instead
 from noisefit.reporting.style import dataset_title, legend_below, panels, user_text
 
 _BAND = {"alpha": 0.3, "lw": 0}
@@ -24,9 +25,8 @@ def draw(tables: list[pd.DataFrame], labels: list[dict[str, str]]) -> Figure:
         for objective, rows in days.groupby("objective"):
             look = LOOKS[objective]
             right.plot(rows["time"], rows["hurst"], color=look.colour, label=look.label)
-            right.fill_between(
-                rows["time"], rows["hurst_low"], rows["hurst_high"], fc=BLUE, **_BAND
-            )
+            ends = rows["hurst_low"], rows["hurst_high"]
+            right.fill_between(rows["time"], *ends, fc=look.colour, **_BAND)
             (_plot_posterior if objective == "girsanov" else _plot_forecasts)(left, rows)
         left.plot(rows["time"], rows["price"], color=BLACK, lw=0.6, label="Price")
         split = rows.loc[~rows["tested"], "time"].iloc[-1]
@@ -34,7 +34,7 @@ def draw(tables: list[pd.DataFrame], labels: list[dict[str, str]]) -> Figure:
         right.axhline(0.5, color="0.4", ls="--", lw=0.8)
         right.set(ylim=(0, 1), ylabel="$h(t)$")
         for panel in (left, right):
-            sparse_time_axis(panel, pd.Index(rows["time"]))
+            label_time_axis(panel, pd.Index(rows["time"]))
         right.xaxis.set_ticks(right.get_xticks()[::2])
     legend_below(figure, columns=3)
     return figure

@@ -7,10 +7,10 @@ from noisefit.reporting.figures.series_bands import band_grid
 from noisefit.reporting.model_looks import Names
 
 _TITLES = {
-    "synthetic GP, two": "GP, two seen",
-    "synthetic Markov, two": "Markov, two seen",
-    "synthetic GP": "GP, a tenth seen",
-    "synthetic Markov": "Markov, a tenth seen",
+    "synthetic GP, two": "GP,\ntwo seen",
+    "synthetic Markov, two": "Markov,\ntwo seen",
+    "synthetic GP": "GP,\na tenth seen",
+    "synthetic Markov": "Markov,\na tenth seen",
 }
 
 

@@ -4,8 +4,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from noisefit.reporting.figures.volatility_paths import in_per_cent, say_instead, sparse_time_axis
+from noisefit.reporting.figures.series import label_time_axis
+from noisefit.reporting.figures.volatility_paths import in_per_cent
 from noisefit.reporting.methods import BLACK, BLUE, LOOKS, VERMILION
+from noisefit.reporting.notices import say_instead
 from noisefit.reporting.style import dataset_title, legend_below, panels
 
 
@@ -27,7 +29,7 @@ def draw(tables: list[pd.DataFrame], labels: list[dict[str, str]]) -> Figure:
         right.axhline(0, color=BLACK, lw=0.6)
         right.set(ylabel="Lead in log score")
         for panel in (left, right):
-            sparse_time_axis(panel, default.index)
+            label_time_axis(panel, default.index)
     legend_below(figure)
     return figure
 

@@ -5,8 +5,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from noisefit.reporting.figures.series import plot_series
-from noisefit.reporting.figures.volatility_paths import plot_volatility, say_instead
+from noisefit.reporting.figures.volatility_paths import plot_volatility
 from noisefit.reporting.methods import GREEN
+from noisefit.reporting.notices import say_instead
 from noisefit.reporting.style import dataset_title, legend_below, panels
 
 

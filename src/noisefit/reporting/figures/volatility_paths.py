@@ -3,11 +3,11 @@
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 
 from noisefit.reporting.figures.series import label_time_axis
 from noisefit.reporting.methods import BLUE
+from noisefit.reporting.notices import say_instead
 from noisefit.reporting.style import dataset_title, legend_below, panel_for_each, panels
 
 
@@ -34,20 +34,8 @@ def plot_volatility(panel: Axes, path: pd.DataFrame) -> None:
     panel.set(ylabel="Annual volatility")
     panel.set_ylim(bottom=0)
     in_per_cent(panel.yaxis)
-    sparse_time_axis(panel, pd.Index(path["time"]))
+    label_time_axis(panel, pd.Index(path["time"]))
 
 
 def in_per_cent(axis: Axis) -> None:
     axis.set_major_formatter(lambda value, _: f"{100 * value:zg}%".replace("-", "−"))
-
-
-def sparse_time_axis(panel: Axes, times: pd.Index) -> None:
-    label_time_axis(panel, times)
-    if isinstance(times, pd.DatetimeIndex):
-        locator = AutoDateLocator(minticks=3, maxticks=7)
-        panel.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
-
-
-def say_instead(panel: Axes, words: str) -> None:
-    panel.text(0.5, 0.5, words, color="0.4", ha="center", va="center")
-    panel.set_axis_off()
