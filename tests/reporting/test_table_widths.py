@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 
 import pytest
 
@@ -22,3 +23,15 @@ def test_no_table_is_wider_than_the_page_nor_any_word_than_its_column(tmp_path, 
     log = capsys.readouterr().out
     assert "Output written" in log
     assert "Overfull" not in log
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_intervals_and_code_can_be_copied_whole_from_the_pdf(tmp_path):
+    interval, code = "−0.27 (−0.63 to −0.09)", 'fill_gaps(series, model="kernel_average")'
+    narrow = table("Narrow", ["Model", "Change"], [["A name", interval]], [90, 10])
+    preamble = (REPORT_SOURCES / "preamble.tex").read_text()
+    (tmp_path / "page.tex").write_text(as_latex(f"{narrow}\n\n``{code}``", preamble))
+    compile_pdf(tmp_path / "page.tex", tmp_path / "page.pdf")
+    text = subprocess.check_output(["pdftotext", "-layout", tmp_path / "page.pdf", "-"], text=True)
+    assert interval in text
+    assert code in text

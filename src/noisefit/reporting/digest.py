@@ -64,7 +64,7 @@ def _results_in(section: nodes.section) -> Iterator[str]:
     for node in section.findall(nodes.Element):
         if isinstance(node, nodes.table):
             yield from _table(node)
-        elif isinstance(node, nodes.bullet_list):
+        elif isinstance(node, nodes.bullet_list) and not isinstance(node.parent, nodes.topic):
             items = [f"- {_inline(item)}" for item in node.children]
             if _KEPT_WHOLE & set(section["names"]) or any("**Failed" in item for item in items):
                 yield "\n".join(items)

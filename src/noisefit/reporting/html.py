@@ -7,6 +7,7 @@ from pathlib import Path
 from docutils.core import publish_string
 
 from noisefit.reporting.document import DOCUTILS_SETTINGS, Document, Run
+from noisefit.reporting.markup import NUMBERS
 
 
 def html_report(run: Run, sources: Path) -> str:
@@ -22,6 +23,7 @@ def html_report(run: Run, sources: Path) -> str:
     ).decode()
     page = page.replace("<table", '<div class="scrolls"><table')
     page = page.replace("</table>", "</table></div>")
+    page = re.sub(rf"<p>(?=(<[^/>]+>)?{NUMBERS}(</\w+>)?</p>)", '<p class="numbers">', page)
     for name in run.captions:
         encoded = base64.b64encode(run.declared(f"figures/{name}.svg").read_bytes()).decode()
         page = page.replace(

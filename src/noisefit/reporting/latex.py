@@ -42,7 +42,9 @@ def as_latex(source: str, preamble: str) -> str:
     # docutils would turn some other characters into commands whose fonts may be missing.
     source = re.sub(r"[^\x00-\x7f]", _kept_or_numbered, source)
     text = publish_string(source, writer=_Writer(), settings_overrides=DOCUTILS_SETTINGS | settings)
-    return re.sub(f"[{_SYMBOLS}]", _as_mathematics, text.decode()).replace(BREAK, r"\allowbreak{}")
+    # In code docutils draws an underscore as a line, which is lost when the code is copied.
+    text = text.decode().replace(r"\underline{~}", r"\_")
+    return re.sub(f"[{_SYMBOLS}]", _as_mathematics, text).replace(BREAK, r"\allowbreak{}")
 
 
 def can_set(text: str) -> bool:

@@ -9,6 +9,8 @@ from typing import Any
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~•‣⁃—])")
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 NO_VALUE = "–"
+# A value with its error or interval, which a table keeps on one line.
+NUMBERS = r"−?\d(?:[-−\d.,%±/() ]|to){0,32}"
 
 
 class Markup(str):
