@@ -41,7 +41,7 @@ def task_panels(
     figure, axes = panels(max(len(shown), 1), len(TASK_TITLES), height, sharey=True, **shared)
     axes[0, 0].set_yticks(range(len(names)), [model_title(key, names) for key, _ in names])
     axes[0, 0].set_ylim(max(len(names), 1) - 0.4, -0.6)
-    filled = []
+    filled: list[tuple[Any, pd.DataFrame]] = []
     for row, (title, rows) in zip(axes, shown, strict=False):
         row[0].set_ylabel(title, weight="bold")
         filled += _in_tasks(row, rows, names)

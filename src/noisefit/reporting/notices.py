@@ -21,7 +21,7 @@ FAILED_TEXT: dict[str, Any] = {
 def name_failures(panel: Axes, models: Collection[str], names: Names) -> None:
     """In the lower right corner, for models whose curves are missing or broken."""
     if titles := [model_title(model, names) for model, _ in names if model in models]:
-        look = FAILED_TEXT | {"ha": "right", "va": "bottom", "size": "small"}
+        look: dict[str, Any] = FAILED_TEXT | {"ha": "right", "va": "bottom", "size": "small"}
         panel.text(0.98, 0.03, "\n".join(["Failed:", *titles]), transform=panel.transAxes, **look)
 
 

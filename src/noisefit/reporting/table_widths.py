@@ -73,8 +73,8 @@ def _longest_word(cell: nodes.Element, whole_numbers: bool) -> float:
     for paragraph in cell.findall(nodes.paragraph):
         is_bold = isinstance(cell.parent.parent, nodes.thead) or paragraph.next_node(nodes.strong)
         text = re.sub(r"\\[a-zA-Z]+", "n", paragraph.astext())  # a symbol of a formula
-        is_whole = whole_numbers and re.fullmatch(NUMBERS, text)
-        is_whole = is_whole and not paragraph.next_node(nodes.inline)  # an aside may wrap
+        is_aside = paragraph.next_node(nodes.inline)
+        is_whole = whole_numbers and not is_aside and re.fullmatch(NUMBERS, text)
         for word in [text] if is_whole else re.split(rf"[ \n{BREAK}]", text):
             if paragraph.next_node(nodes.literal):
                 widths.append(_TYPEWRITER * len(word))

@@ -1,5 +1,7 @@
 """The latent SDE's posterior and forecasts on each stock, and the h(t) that it learns."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -10,7 +12,7 @@ from noisefit.reporting.methods import BLACK, BLUE, LOOKS, VERMILION
 from noisefit.reporting.notices import say_instead
 from noisefit.reporting.style import dataset_title, legend_below, panels, user_text
 
-_BAND = {"alpha": 0.3, "lw": 0}
+_BAND: dict[str, Any] = {"alpha": 0.3, "lw": 0}
 
 
 def draw(tables: list[pd.DataFrame], labels: list[dict[str, str]]) -> Figure:
