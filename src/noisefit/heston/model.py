@@ -66,14 +66,14 @@ def transition_moments(p: Parameters, v: Any, r: Any, dt: float) -> tuple[Any, A
     """Mean and variance of the next variance before reflection, given `v` and the return `r`."""
     surprise = r - return_moments(p, v, dt)[0]
     mean = v + p.kappa * (p.theta - v) * dt + p.rho * p.xi * surprise
-    return mean, p.xi**2 * (1 - p.rho**2) * v * dt
+    return mean, p.xi * p.xi * (1 - p.rho * p.rho) * v * dt
 
 
 @register_jitable
 def step_moments(p: Parameters, v: float, r: float, dt: float) -> tuple[float, float]:
     """`transition_moments` for one number, where a return that is NaN is unobserved."""
     if math.isnan(r):
-        return v + p.kappa * (p.theta - v) * dt, p.xi**2 * v * dt
+        return v + p.kappa * (p.theta - v) * dt, p.xi * p.xi * v * dt
     return transition_moments(p, v, r, dt)
 
 

@@ -36,7 +36,8 @@ _CELLS = 4096
 _QUANTILES = ndtri(np.arange(_CELLS + 1) / _CELLS)
 _INFINITY_BITS, _ALL_BUT_SIGN = int(np.float64(math.inf).view(np.int64)), 2**63 - 1
 _UNDERFLOW = -900.0
-# All of fast maths that keeps NaN and infinity.
+# All of fast maths that keeps NaN and infinity. These and what they call avoid `**`, whose rounding
+# would depend on what numba had compiled before.
 _vectorised = numba.njit(cache=True, error_model="numpy", fastmath={"arcp", "contract", "reassoc"})
 
 
@@ -184,10 +185,11 @@ def _weigh(
 ) -> float:
     """Multiply `w` by the return's density given `shocks`, normalise, and give the log mass."""
     squares, precisions = scratch[0], scratch[1]
+    unexplained = 1 - correlation * correlation
     for i in range(len(v)):
         mean, variance = return_moments(p, v[i], dt)
-        precisions[i] = 1 / math.sqrt(variance * (1 - correlation**2))
-        z = (r - mean) * precisions[i] - correlation / math.sqrt(1 - correlation**2) * shocks[i]
+        precisions[i] = 1 / math.sqrt(variance * unexplained)
+        z = (r - mean) * precisions[i] - correlation / math.sqrt(unexplained) * shocks[i]
         squares[i] = z * z if w[i] > 0 else math.inf
     # Without the shift, a crash day underflows every weight. Positive floats sort as their bits
     # do, and the least of integers is the only one that vectorises.

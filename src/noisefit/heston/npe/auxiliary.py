@@ -22,17 +22,19 @@ def scores(y: Floats, drift: Floats) -> tuple[Floats, Floats]:
     return _scores(y, drift, *np.array(SETTINGS).T.copy())
 
 
+# No `**` here: numba compiles it once per process, with or without fast maths as its first user
+# has it, so the last bits would depend on what was compiled before.
 @numba.njit(cache=True, error_model="numpy", fastmath={"arcp", "contract"})
 def _scores(y: Floats, drift: Floats, xi: Floats, rho: Floats) -> tuple[Floats, Floats]:
     fits, means = np.zeros((len(y), len(xi))), np.empty(len(y))
     for row, series in enumerate(y):
-        mean, spread = np.full(len(xi), np.mean(series[:20] ** 2) + 0.01), np.empty(len(xi))
-        spread[:] = 0.3 * mean**2
+        mean = np.full(len(xi), np.mean(series[:20] * series[:20]) + 0.01)
+        spread = 0.3 * mean * mean
         pull, precision, product = np.zeros(len(xi)), np.zeros(len(xi)), np.ones(len(xi))
         for t in range(len(series)):
             e = series[t] - drift[row]
             for k in range(len(xi)):
-                shape = mean[k] ** 2 / spread[k] + 2
+                shape = mean[k] * mean[k] / spread[k] + 2
                 scale = mean[k] * (shape - 1)
                 x = e * e / (2 * scale)
                 # A Pade approximant of log(1 + x), and one log in eight steps, let this vectorise.
@@ -42,7 +44,7 @@ def _scores(y: Floats, drift: Floats, xi: Floats, rho: Floats) -> tuple[Floats, 
                 pull[k] += weight * e
                 precision[k] += weight
                 v = scale * (1 + x) / (shape - 0.5)
-                spread[k] = v * v / (shape - 1.5) + xi[k] ** 2 * (1 - rho[k] ** 2) * v
+                spread[k] = v * v / (shape - 1.5) + xi[k] * xi[k] * (1 - rho[k] * rho[k]) * v
                 moved = v + _REVERSION * (1 - v) + rho[k] * xi[k] * e
                 mean[k] = max(abs(moved), 0.6 * math.sqrt(spread[k]))
             if t % 8 == 7 or t == len(series) - 1:
