@@ -1,6 +1,6 @@
 """How well fit_neural_sde recovers h(t) from paths of 200 steps, and at what cost.
 
-Usage: python benchmarks/neural_sde_recovery.py [FITS FOR EACH CASE AND HURST FUNCTION]
+Usage: python -m benchmarks.neural_sde_recovery [FITS FOR EACH CASE AND HURST FUNCTION]
 """
 
 import sys

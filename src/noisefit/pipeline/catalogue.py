@@ -68,7 +68,7 @@ def _as_text(folder: str, studies: list[Any], figures: list[Any], runs: list[Any
             for figure in figures
             if figure["study"] == study["name"]
         ]
-    lines += ["", f"* is in {folder}/figures."]
+    lines += ["", f"A star marks the figures that are already in {folder}/figures."]
     lines.append("Build one with: noisefit run study_NAME, or noisefit run plot_NAME")
     if runs:
         names = [run["name"] + ("" if run["report"] else " (no report yet)") for run in runs]
