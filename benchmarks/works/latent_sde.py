@@ -62,6 +62,13 @@ def _through_torchsde(model: Any) -> Callable[[], Any]:
         early, late = (roots * dt**h / (2 * h).sqrt() / torch.lgamma(h + 0.5).exp()).chunk(2)
         return (late - early) / dt
 
+    def network(t: Any, x: Any) -> Any:
+        """The model's drift at one time, without the cost of its form for all steps at once."""
+        net, clock = model.drift, torch.stack([t.sin(), t.cos(), torch.ones(())])
+        first = torch.addmm((net.of_time @ clock).T, net.of_state[0], x.T).relu()
+        hidden = torch.addmm(net.middle_bias[0], net.middle[0], first).tanh()
+        return torch.addmm(net.last_bias[0], net.last[0], hidden).T
+
     class Posterior(torch.nn.Module):
         noise_type, sde_type = "diagonal", "ito"
 
@@ -76,7 +83,7 @@ def _through_torchsde(model: Any) -> Callable[[], Any]:
             own = features(t.round().double()[None])[0]
             loadings = self.basis @ own
             zeta = (dt * (own @ own - loadings @ loadings)).sqrt().float()
-            drift = model.drift(origin + dt * t[None], x.T[None])[0].T
+            drift = network(origin + dt * t, x)
             self.controls.append((drift - prior_drift(x)) / (DIFFUSION * zeta))
             total = drift + DIFFUSION * (self.draws @ loadings.float())[:, None]
             return dt * total, (dt**0.5 * DIFFUSION * zeta).expand_as(x)

@@ -26,6 +26,7 @@ DIFFUSION, LAPLACE_SCALE, START_SD = 0.5, 0.025, 0.125**0.5
 _WIDTH, _TIME_SHIFT, _WARM_UP, _WHOLE_DECAY, _WEIGHT_DECAY = 10, 0.1, 100, 0.999**3000, 1e-5
 # Ours. At the full rate, the network can run into h = 1 while the KL term warms up, and stay there.
 _HURST_RATE_SHARE = 0.1
+_STATES_AT_ONCE = 16_384  # few enough for a layer to stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -76,26 +77,28 @@ class PosteriorDrift(nn.Module):
     def forward(self, times: Tensor, x: Tensor) -> Tensor:
         """At all steps at once. `x` is (steps, paths, samples)."""
         steps, paths, samples = x.shape
-        first = torch.addcmul(
-            self._time_part(times)[..., None], self.of_state[..., None], x.transpose(0, 1)[:, None]
-        )
-        hidden = torch.baddbmm(self.middle_bias, self.middle, first.relu_().flatten(2)).tanh_()
-        drifts = torch.baddbmm(self.last_bias, self.last, hidden)
-        return drifts.reshape(paths, steps, samples).transpose(0, 1)
+        parts = (*_clock(times)[:, None, :, None], x.transpose(0, 1))
+        inputs = torch.stack(torch.broadcast_tensors(*parts), dim=1).flatten(2)
+        first, drifts = torch.cat([self.of_time, self.of_state], dim=2), []
+        for block in inputs.split(-(-_STATES_AT_ONCE // paths) if x.is_cpu else x.numel(), dim=2):
+            hidden = torch.baddbmm(self.middle_bias, self.middle, first.bmm(block).relu_()).tanh_()
+            drifts.append(torch.baddbmm(self.last_bias, self.last, hidden))
+        return torch.cat(drifts, dim=2).reshape(paths, steps, samples).transpose(0, 1)
 
     @torch.no_grad()
     def solve(self, times: Tensor, start: Tensor, shocks: Tensor, step: float) -> Tensor:
         """Euler's path. All that does not depend on the state is taken out of the loop."""
         path = torch.cat([start[None], shocks + step * self.last_bias[:, 0]])
-        rows, parts = path[:, :, None].unbind(), self._time_part(times).split(1, dim=2)
+        rows, parts = path[:, :, None].unbind(), (self.of_time @ _clock(times)).split(1, dim=2)
         of_state, middle, bias, last = self.of_state, self.middle, self.middle_bias, self.last
         for part, x, later in zip(parts, rows, rows[1:], strict=False):
             hidden = torch.baddbmm(bias, middle, torch.addcmul(part, of_state, x).relu_()).tanh_()
             later.add_(x).baddbmm_(last, hidden, alpha=step)
         return path
 
-    def _time_part(self, times: Tensor) -> Tensor:
-        return self.of_time @ torch.stack([times.sin(), times.cos(), torch.ones_like(times)])
+
+def _clock(times: Tensor) -> Tensor:
+    return torch.stack([times.sin(), times.cos(), torch.ones_like(times)])
 
 
 class LatentSDE(nn.Module):
