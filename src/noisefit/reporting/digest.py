@@ -51,6 +51,8 @@ def _opening(run: Run, changes: dict[str, Any], left_out: list[str]) -> Iterator
         yield f"These rules used the GPU, {_plain(device)}: {listed(sorted(rules))}."
     if not by_device:
         yield "No rule used a GPU."
+        if resized := [f"`{name}`" for name in run.config["studies"] if name in changes]:
+            yield f"The preset's own sizes await a GPU or a cluster for {listed(resized)}."
     if left_out:
         yield f"This run left out the studies {listed(f'`{name}`' for name in left_out)}."
 
