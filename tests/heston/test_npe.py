@@ -79,7 +79,9 @@ def test_the_hybrid_finds_the_grids_posterior_under_another_prior(flow, returns)
     prior = EQUITY_INDEX.with_ranges({"kappa": (1.5, 6)})
     prices = np.exp(np.cumsum([0, *returns]))
     prices[40] = np.nan
-    fit = fit_heston(prices, method="npe", prior=prior, flow=flow, particles=128, seed=0)
+    # This small flow wastes nine draws in ten. With these sizes 0.3 sds is four Monte Carlo errors.
+    sizes = {"draws": 8000, "particles": 128, "paths": 2048}
+    fit = fit_heston(prices, method="npe", prior=prior, flow=flow, seed=0, **sizes)
     exact = grid_posterior(fit.steps.returns, DAY, prior, ess=1000, paths=8192, seed=0)
     for found, expected in (
         (fit.parameters, exact.summary()),
