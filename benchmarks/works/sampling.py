@@ -41,8 +41,8 @@ def _autocovariance_error(data: Data, results: list[Any]) -> Quality:
 
 FGN = Work(
     sides={
-        "`noisefit.fgn`": Side(_our_fgn, _autocovariance_error, warm_calls=10),
-        "`stochastic`": Side(_stochastic_fgn, _autocovariance_error, warm_calls=10),
+        "`noisefit.fgn`": Side(_our_fgn, _autocovariance_error, warm_calls=10, processes=5),
+        "`stochastic`": Side(_stochastic_fgn, _autocovariance_error, warm_calls=10, processes=5),
         "`fbm.FBM`": Side(_fbm_fgn, _autocovariance_error, warm_calls=1),
     },
     rows=[
@@ -106,8 +106,8 @@ def _fbm_mbm_error(data: Data, results: list[Any]) -> Quality:
 
 MBM = Work(
     sides={
-        "`noisefit.mbm`": Side(_our_mbm, _our_mbm_error, warm_calls=50, processes=3),
-        "`fbm.mbm`": Side(_fbm_mbm, _fbm_mbm_error, warm_calls=1, processes=3),
+        "`noisefit.mbm`": Side(_our_mbm, _our_mbm_error, warm_calls=50, processes=9),
+        "`fbm.mbm`": Side(_fbm_mbm, _fbm_mbm_error, warm_calls=1, processes=9),
     },
     rows=[Row("mBm, one path of 1,024 steps", "`noisefit.mbm`", "`fbm.mbm`", 400, "cold")],
     accuracy="Relative error of the covariance of paths, and of increments",
