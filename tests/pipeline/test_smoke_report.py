@@ -85,6 +85,7 @@ def test_provenance_covers_every_job_before_the_report(results):
     assert {rule["rule"] for rule in provenance["rules"]} == ran - {
         "write_report",
         "compile_report",
+        "write_results",
     }
     assert len(provenance["data"]["nile"]) == 64
     assert "numpy" in provenance["versions"]
@@ -134,6 +135,15 @@ def test_the_printed_command_rebuilds_one_figure_byte_for_byte(project, results)
     rewritten = {file.name for file in files if file.stat().st_mtime_ns != before[file][0]}
     assert rewritten == {"eigenvalues.svg", "eigenvalues.pdf"}
     assert all(file.read_bytes() == before[file][1] for file in files)
+
+
+def test_the_results_page_has_every_verdict_and_leaves_the_run_alone(project, results):
+    project.run("docs/results.md", *SMOKE)
+    page = (project.folder / "docs" / "results.md").read_text()
+    shown = re.findall(r"\| \**(reproduced|not reproduced|inconclusive)\** \|", page, re.IGNORECASE)
+    verdicts = load_table(results / "claims.csv")["verdict"]
+    assert sorted(map(str.lower, shown)) == sorted(verdicts)
+    assert project.pending(*SMOKE) == set()
 
 
 @pytest.mark.parametrize("preset", ["quick", "paper"])
