@@ -12,6 +12,7 @@ _ROWS = {
     "Flows": ["npe-basic", "npe-rich"],
     "Hybrids": ["npe-post", "npe"],
 }
+_IN_A_LINE = 5  # entries of a legend
 
 
 def draw(draws: pd.DataFrame) -> Figure:
@@ -22,7 +23,9 @@ def draw(draws: pd.DataFrame) -> Figure:
             panel.label_outer()
         row[0].set_ylabel(title)
         # Colours repeat between rows, so each has its own legend.
-        legend = row[2].legend(loc="lower center", bbox_to_anchor=(0.5, 0.98), ncols=7)
+        lines = 1 if len(row[2].get_legend_handles_labels()[1]) <= _IN_A_LINE else 2
+        columns = _IN_A_LINE if lines == 1 else 4
+        legend = row[2].legend(loc="lower center", bbox_to_anchor=(0.5, 0.98), ncols=columns)
         legend.set_in_layout(False)
-        row[2].set_title(" ", pad=12)
+        row[2].set_title(" ", pad=12 * lines)
     return figure
