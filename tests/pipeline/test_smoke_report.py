@@ -143,6 +143,7 @@ def test_the_results_page_has_every_verdict_and_leaves_the_run_alone(project, re
     shown = re.findall(r"\| \**(reproduced|not reproduced|inconclusive)\** \|", page, re.IGNORECASE)
     verdicts = load_table(results / "claims.csv")["verdict"]
     assert sorted(map(str.lower, shown)) == sorted(verdicts)
+    assert "\n### For prices\n" in page.partition("## What to use when")[2]
     assert project.pending(*SMOKE) == set()
 
 

@@ -63,12 +63,15 @@ def _results_in(section: nodes.section) -> Iterator[str]:
         return
     if "claims" in section["names"]:
         yield _inline(next(section.findall(nodes.paragraph)))
-    for node in section.findall(nodes.Element):
-        if isinstance(node, nodes.table):
+    whole = bool(_KEPT_WHOLE & set(section["names"]))
+    for node in section.findall(nodes.Element, include_self=False):
+        if isinstance(node, nodes.section) and whole:
+            yield f"### {_inline(node[0])}"
+        elif isinstance(node, nodes.table):
             yield from _table(node)
         elif isinstance(node, nodes.bullet_list) and not isinstance(node.parent, nodes.topic):
             items = [f"- {_inline(item)}" for item in node.children]
-            if _KEPT_WHOLE & set(section["names"]) or any("**Failed" in item for item in items):
+            if whole or any("**Failed" in item for item in items):
                 yield "\n".join(items)
 
 
@@ -84,6 +87,8 @@ def _inline(node: nodes.Node) -> str:
     if isinstance(node, nodes.math):
         return f"${' '.join(node.astext().split())}$"
     parts = map(_inline, node.children)
+    if isinstance(node, nodes.literal | nodes.literal_block):
+        return f"<code>{''.join(parts)}</code>"
     if isinstance(node, nodes.entry | nodes.list_item):
         return "<br>".join(parts)
     return f"**{''.join(parts)}**" if isinstance(node, nodes.strong) else "".join(parts)
