@@ -140,9 +140,9 @@ def test_the_printed_command_rebuilds_one_figure_byte_for_byte(project, results)
 def test_the_results_page_has_every_verdict_and_leaves_the_run_alone(project, results):
     project.run("docs/results.md", *SMOKE)
     page = (project.folder / "docs" / "results.md").read_text()
-    shown = re.findall(r"\| \**(reproduced|not reproduced|inconclusive)\** \|", page, re.IGNORECASE)
+    shown = re.findall(r"\| (reproduced|not reproduced|inconclusive) \|$", page, re.MULTILINE)
     verdicts = load_table(results / "claims.csv")["verdict"]
-    assert sorted(map(str.lower, shown)) == sorted(verdicts)
+    assert sorted(shown) == sorted(verdicts)
     assert "\n### For prices\n" in page.partition("## What to use when")[2]
     assert project.pending(*SMOKE) == set()
 
