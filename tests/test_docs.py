@@ -1,8 +1,7 @@
-"""The manual's examples run, its settings are valid, and its links lead somewhere."""
+"""The manual's examples run and print what it shows, its settings are valid, and its links work."""
 
 import doctest
 import re
-import shlex
 from functools import partial
 from pathlib import Path
 
@@ -10,52 +9,26 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from manual import ANALYSES, PAGES, blocks, commands, not_printed, programs, run_examples
 from projects import CHECKOUT
 from snakemake.cli import get_argument_parser, parse_config
 
 import noisefit
-from noisefit.cli.main import build_parser, main
+from noisefit.cli.main import build_parser
 from noisefit.heston.engines import ENGINES
 from noisefit.heston.model import BARMAZ_TRUTH, simulate
 from noisefit.heston.posterior import Posterior
 from noisefit.pipeline.config import load_config
 from noisefit.pipeline.schema import config_schema
 
-PAGES = {
-    page.relative_to(CHECKOUT).as_posix(): page.read_text("utf-8")
-    for page in [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
-}
 OTHER_TESTS = "".join(
     test.read_text("utf-8") for test in CHECKOUT.glob("tests/**/*.py") if test != Path(__file__)
 )
-ANALYSES = ("inspect", "hurst", "fill", "inpaint", "volatility", "simulate")
 RETURNS = 120
 
 
-def blocks(page, *languages):
-    found = re.findall(r"^```(\w*)\n(.*?)^```", PAGES[page], re.DOTALL | re.MULTILINE)
-    return [text for language, text in found if language in languages]
-
-
-def commands(page):
-    lines = "".join(blocks(page, "sh", "console")).replace("\\\n", "")
-    found = re.findall(r"^(?:\$ )?noisefit (.*)$", lines, re.MULTILINE)
-    return [shlex.split(line, comments=True) for line in found]
-
-
-def programs(page):
-    """Its Python blocks. One that starts with a file's name in a comment is saved instead."""
-    to_run = []
-    for program in blocks(page, "python"):
-        if file := re.match(r"# (\w+\.py)\n", program):
-            Path(file[1]).write_text(program)
-        else:
-            to_run.append(program)
-    return to_run
-
-
 def has_examples(page):
-    """A page whose examples need a trained model is run by that model's tests, which name it."""
+    """A page that other tests name is run by them."""
     runnable = blocks(page, "python") or any(words[0] in ANALYSES for words in commands(page))
     return runnable and (page == "README.md" or f'"{page}"' not in OTHER_TESTS)
 
@@ -101,12 +74,20 @@ def shorten_slow_engines(monkeypatch):
 def test_examples_run(page, users_folder, monkeypatch):
     if "noisefit.train_flow" in PAGES[page]:
         shorten_slow_engines(monkeypatch)
-    names = {"noisefit": noisefit, **users_folder}
-    for program in programs(page):
-        exec(compile(program, page, "exec"), names)
-    for words in commands(page):
-        if words[0] in ANALYSES:
-            assert main(words) == 0, words
+    run_examples(page, {"noisefit": noisefit, **users_folder})
+
+
+def test_output_that_a_page_no_longer_gives_is_noticed():
+    (shown,) = blocks("docs/tracks.md", "text")
+    assert not_printed("docs/tracks.md", shown.replace("\n    ", " ")) == []
+    for old, new in [("alpha = 0.63", "alpha = 0.68"), ("298", "297"), ("not clearly", "clearly")]:
+        assert len(not_printed("docs/tracks.md", shown.replace(old, new))) == 1
+
+
+@pytest.mark.parametrize("page", ["reproducing", "tracks"])
+def test_each_worked_example_shows_its_output_and_a_picture(page):
+    assert blocks(f"docs/{page}.md", "text", "console")
+    assert re.search(r"^!\[.+\]\(\S+\.png\)$", PAGES[f"docs/{page}.md"], re.MULTILINE)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page) or blocks(page, "yaml")])
@@ -133,7 +114,8 @@ def make_empty(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["fbm", "mbm", "estimate_hurst", "fill_gaps", "inpaint", "minimise"]
+    "name",
+    ["fbm", "mbm", "estimate_hurst", "estimate_hurst_tracks", "fill_gaps", "inpaint", "minimise"],
 )
 def test_docstring_examples(name):
     (example,) = doctest.DocTestFinder().find(getattr(noisefit, name))

@@ -1,12 +1,11 @@
 import json
-import re
 import subprocess
 import sys
 
 import numpy as np
 import pandas as pd
 import pytest
-from projects import CHECKOUT
+from manual import run_examples
 
 from noisefit.cli.main import main
 
@@ -82,13 +81,9 @@ def test_the_manuals_sensor_table_comes_back_filled_and_otherwise_untouched(
     tmp_path, monkeypatch, capsys
 ):
     monkeypatch.chdir(tmp_path)
-    page = (CHECKOUT / "docs/filling-gaps.md").read_text("utf-8")
     names = {"pixels": np.where(np.eye(6), np.nan, np.random.default_rng(0).random(6))}
-    for program in re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE):
-        exec(program, names)
-    for line in re.findall(r"^noisefit (fill .*)$", page, re.MULTILINE):
-        assert main(line.split()) == 0
-    assert "longer than --longest-gap (48) were left empty" in capsys.readouterr().out
+    printed = run_examples("docs/filling-gaps.md", names)
+    assert "longer than --longest-gap (48) were left empty" in printed
     given, filled = (pd.read_csv(f, dtype=str) for f in ("station.csv", "filled/fill_table.csv"))
     assert filled.notna().all(axis=None)
     pd.testing.assert_frame_equal(filled.where(given.notna()), given)
