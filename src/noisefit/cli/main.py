@@ -23,6 +23,7 @@ from noisefit.cli import (
 from noisefit.cli.output import print_answer, with_flags
 from noisefit.core.errors import InputError
 from noisefit.core.optional import what_to_install
+from noisefit.core.process import tune_process
 
 COMMANDS = (inspect, hurst, fill, inpaint, volatility, simulate, run, listing, redraw, publish)
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -43,6 +44,8 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        tune_process()
     arguments = list(sys.argv[1:] if argv is None else argv)
     # Arrow's own allocator starts by reserving 1 GiB, which a cluster's limit counts as used.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")

@@ -10,7 +10,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy.special import stdtr, stdtrit
 
 from noisefit.core.arrays import Floats, Integers
 from noisefit.evaluation.uncertainty import Measured
@@ -62,7 +62,7 @@ def paired_tests(scores: pd.DataFrame, blocks: ArrayLike) -> pd.DataFrame:
     for model, rival in combinations(scores.columns, 2):
         mean, error, degrees = _jackknife(lambda mean: mean, blocks, scores[model] - scores[rival])
         # Two names for one model differ by nothing, with no error.
-        p_worse = float(stats.t.sf(mean / np.maximum(error, 1e-12), degrees))
+        p_worse = float(stdtr(degrees, -mean / np.maximum(error, 1e-12)))
         rows.append((model, rival, *_interval(mean, error, degrees), p_worse))
     table = pd.DataFrame(rows, columns=["model", "rival", "difference", "low", "high", "p_worse"])
     p_worse = table["p_worse"].astype(float)
@@ -98,5 +98,5 @@ def _jackknife(
 
 
 def _interval(value: float, error: float, degrees: int) -> Measured:
-    half = float(stats.t.ppf(1 - LEVEL / 2, degrees)) * error
+    half = float(stdtrit(degrees, 1 - LEVEL / 2)) * error
     return Measured(value, value - half, value + half)

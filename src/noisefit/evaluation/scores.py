@@ -7,7 +7,7 @@ point, in that shape, so that the caller chooses which points to average. Lower 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import special, stats
+from scipy import special
 
 from noisefit.core.arrays import Floats
 
@@ -73,7 +73,7 @@ def log_score(samples: Floats, truth: Floats, scale: Floats | float = 1.0) -> Fl
     """
     errors = (samples - truth) / scale
     low, centre, high = np.quantile(errors, [0.1, 0.5, 0.9], axis=0)
-    widths = np.multiply.outer(0.5 / stats.t.ppf(0.9, _DEGREES), np.maximum(high - low, 1e-3))
+    widths = np.multiply.outer(0.5 / special.stdtrit(_DEGREES, 0.9), np.maximum(high - low, 1e-3))
     fits = [
         _log_student((errors - centre) / width, degrees).mean(axis=0) - np.log(width)
         for degrees, width in zip(_DEGREES, widths, strict=True)

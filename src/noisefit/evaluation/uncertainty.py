@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import scipy  # Its parts load when used, and most importers of this module need no scipy.stats.
 from numpy.typing import ArrayLike
-from scipy import stats
 
 from noisefit.core.arrays import Floats
 
@@ -42,7 +42,8 @@ def mean_interval(values: ArrayLike) -> Measured:
     mean = float(array.mean())
     if array.size < 2:
         return Measured(mean, np.nan, np.nan)
-    half = float(stats.t.ppf(0.975, array.size - 1) * array.std(ddof=1) / np.sqrt(array.size))
+    student = scipy.special.stdtrit(array.size - 1, 0.975)
+    half = float(student * array.std(ddof=1) / np.sqrt(array.size))
     return Measured(mean, mean - half, mean + half)
 
 
@@ -67,7 +68,9 @@ def paired_ratio(first: ArrayLike, second: ArrayLike) -> Measured:
 def proportion(hits: ArrayLike) -> Measured:
     """The share of true values, with Wilson's interval."""
     outcomes = np.asarray(hits, dtype=bool)
-    low, high = stats.binomtest(int(outcomes.sum()), outcomes.size).proportion_ci(method="wilson")
+    low, high = scipy.stats.binomtest(int(outcomes.sum()), outcomes.size).proportion_ci(
+        method="wilson"
+    )
     return Measured(float(outcomes.mean()), float(low), float(high))
 
 
@@ -76,7 +79,9 @@ def bootstrapped(statistic: Callable[..., Floats], *samples: ArrayLike) -> Measu
     arrays = [np.asarray(sample, dtype=float) for sample in samples]
     if min(map(len, arrays)) < 2:
         return UNMEASURED
-    found = stats.bootstrap(arrays, statistic, n_resamples=_RESAMPLES, method="percentile", rng=0)
+    found = scipy.stats.bootstrap(
+        arrays, statistic, n_resamples=_RESAMPLES, method="percentile", rng=0
+    )
     return Measured(float(statistic(*arrays, axis=-1)), *map(float, found.confidence_interval))
 
 

@@ -1,6 +1,5 @@
 """The frame around a rule's script: its settings, files, processors, log and record."""
 
-import gc
 import logging
 import os
 import shutil
@@ -116,9 +115,6 @@ def run_for(snakemake: Any) -> None:
     wildcards, params = Named(snakemake.wildcards.items()), snakemake.params
     inputs, outputs, log = named(snakemake.input), named(snakemake.output), Path(snakemake.log[0])
     recipe = Recipe(snakemake.rule, wildcards, inputs, outputs, params.job, params.script, log)
-    # Importing PyTorch or matplotlib makes a million objects that stay. At the default threshold,
-    # searching them for cycles takes a third of the import's time.
-    gc.set_threshold(20_000)
     remember_parsed_files(PARSED_FILES)
     confine(snakemake.resources.device, snakemake.threads)
     try:
@@ -129,7 +125,6 @@ def run_for(snakemake: Any) -> None:
         raise SystemExit(message) from None
     except JobFailed as failure:
         raise SystemExit(f"\n{failure}\n") from None
-    gc.freeze()  # so that the exit does not search for cycles once more
 
 
 def _append(text: str, log: Path) -> None:

@@ -1,8 +1,6 @@
 """Snakemake as `noisefit run` starts it: python -m noisefit.pipeline.launch ARGUMENTS."""
 
 import argparse
-import atexit
-import gc
 import json
 import os
 import sys
@@ -10,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from noisefit.core.errors import InputError
+from noisefit.core.process import tune_process
 from noisefit.pipeline.locations import WORKFLOW_ROOT
 
 _SETTINGS = "NOISEFIT_GIVEN_SETTINGS"
@@ -70,9 +69,7 @@ def with_shipped_profiles(arguments: list[str]) -> list[str]:
 
 
 if __name__ == "__main__":
-    # Searching the imports' long-lived objects for cycles would take a fifth of an idle run.
-    gc.set_threshold(20_000)
-    atexit.register(gc.freeze)
+    tune_process()
     from snakemake.cli import main
 
     try:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import ndtri
 
 from noisefit.evaluation.comparison import (
     LEVEL,
@@ -104,7 +104,7 @@ def _cell_rows(cell: pd.DataFrame) -> Iterator[dict[str, Any]]:
 def _share(measured: Measured, trials: int) -> Measured:
     """No narrower than Wilson's interval, since blocks without a miss show no spread at all."""
     share, low, high = measured
-    pull = float(stats.norm.ppf(1 - LEVEL / 2)) ** 2 / trials
+    pull = float(ndtri(1 - LEVEL / 2)) ** 2 / trials
     centre = (share + pull / 2) / (1 + pull)
     half = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
     ends = [share, np.minimum(low, centre - half), np.maximum(high, centre + half)]
