@@ -4,6 +4,7 @@ import torch
 from scipy.special import gamma
 
 from noisefit.neural_sde import latent
+from noisefit.neural_sde.euler_loops import _tanh
 from noisefit.neural_sde.latent import LatentSDE, LatentSettings, train_latent_sde
 from noisefit.neural_sde.sparse_gp import authors_noise_terms
 
@@ -13,7 +14,7 @@ OBSERVED = torch.linspace(1, 2, 11).double() * torch.tensor([[1.0], [0.5]])
 def model_with(noise="learnt-h", **settings):
     torch.manual_seed(0)
     model = LatentSDE(
-        OBSERVED, 2.0, LatentSettings(noise, 25, inducing=6, samples=8, **settings)
+        OBSERVED, 2.0, LatentSettings(noise, 25, inducing=6, samples=150, **settings)
     ).double()
     for weights in (model.drift.last, model.drift.last_bias, *model.hurst.parameters()):
         torch.nn.init.normal_(weights, std=0.3)
@@ -22,17 +23,21 @@ def model_with(noise="learnt-h", **settings):
 
 @pytest.mark.parametrize("noise", latent.NOISES)
 def test_identical_prior_and_posterior_give_no_divergence(noise, monkeypatch):
-    model = model_with(noise)
+    model = model_with(noise, solver="torchsde")
     assert model.posterior(8).kl.min() > 0.01
-    times = model.grid.times(OBSERVED)[:-1]
-    monkeypatch.setattr(latent, "prior_drift", lambda x: model.drift(times, x))
+    monkeypatch.setattr(model.drift, "forward", lambda time, x: latent.prior_drift(x))
     assert model.posterior(8).kl.abs().max() < 1e-12
 
 
 def test_a_constant_control_has_its_closed_form_divergence(monkeypatch):
-    model = LatentSDE(OBSERVED, 2.0, LatentSettings("brownian", 25)).double()
+    model = LatentSDE(OBSERVED, 2.0, LatentSettings("brownian", 25, solver="torchsde")).double()
     monkeypatch.setattr(latent, "prior_drift", lambda x: 0 * x + 0.75)
     assert model.posterior(4).kl.tolist() == pytest.approx([2 * (0.75 / 0.5) ** 2 / 2] * 2)
+
+
+def test_the_compiled_tanh_is_numpys():
+    x = np.r_[np.linspace(-15, 15, 3001), 1e-20, 1e30, np.inf, np.nan]
+    np.testing.assert_allclose([_tanh(value) for value in x], np.tanh(x), rtol=2e-10)
 
 
 @pytest.mark.parametrize("variant", latent.VARIANTS)
@@ -48,9 +53,9 @@ def test_the_fast_loop_has_the_loss_and_gradient_of_torchsde(noise, variant):
 
 def test_the_authors_divergence_is_not_zero_between_equal_drifts(monkeypatch):
     """It is half the integral of E ν² / ζ², which they forget to cancel."""
-    model = model_with(variant="authors")
+    model = model_with(variant="authors", solver="torchsde")
     times = model.grid.times(OBSERVED)[:-1]
-    monkeypatch.setattr(latent, "prior_drift", lambda x: model.drift(times, x))
+    monkeypatch.setattr(model.drift, "forward", lambda time, x: latent.prior_drift(x))
     loadings, zeta = authors_noise_terms(model.hurst, times, 0.08, 6)
     expected = 0.04 * (loadings.square().sum(dim=1) / zeta**2).sum().item()
     assert model.posterior(4000).kl.tolist() == pytest.approx([expected] * 2, rel=0.05)

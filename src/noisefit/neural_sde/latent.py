@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
@@ -19,7 +18,7 @@ from noisefit.fractional.samplers.sparse_gp import INDUCING_POINTS
 from noisefit.neural_sde import hybrid
 from noisefit.neural_sde.equations import Grid
 from noisefit.neural_sde.hurst_functions import ConstantHurst, NeuralHurst
-from noisefit.neural_sde.posterior_drift import PosteriorDrift, with_gradients
+from noisefit.neural_sde.posterior_drift import PosteriorDrift
 from noisefit.neural_sde.sparse_gp import authors_noise_terms, noise_terms
 from noisefit.neural_sde.sparse_gp_sde import GridBrownian
 from noisefit.neural_sde.training import Adam, generators, train
@@ -69,11 +68,14 @@ class LatentSettings:
 
 
 class Noise(NamedTuple):
-    """ΔB = ν Δt + ζ ΔW. `nu` and `brownian` are (steps, paths, samples), `zeta` (steps, 1, 1)."""
+    """σ ΔB = σν Δt + σζ ΔW is `push` Δt + `diffusion` √Δt `normals`.
 
-    nu: Tensor
-    zeta: Tensor
-    brownian: Tensor
+    `diffusion` has a value for each step, and the others are (steps, paths, samples).
+    """
+
+    push: Tensor
+    diffusion: Tensor
+    normals: Tensor
 
 
 class Posterior(NamedTuple):
@@ -126,24 +128,21 @@ class LatentSDE(nn.Module):
 
     def noise(self, samples: int, generator: torch.Generator | None) -> Noise:
         like, (_, step, steps), inducing = self.observed, self.grid, self.settings.inducing
-        brownian = step**0.5 * hybrid.normals(like, generator, steps, len(like), samples)
+        normals = hybrid.normals(like, generator, steps, len(like), samples)
         if self.settings.noise == "brownian":
-            return Noise(like.new_zeros(steps, 1, 1), like.new_ones(steps, 1, 1), brownian)
+            return Noise(torch.zeros_like(normals), like.new_full([steps], DIFFUSION), normals)
         times = self.grid.times(like.double())
         if self.is_authors:
             terms = authors_noise_terms(self.hurst, times[:-1], step, inducing)
         else:
             terms = noise_terms(self.hurst(times[1:]).double(), step, inducing, between=True)
-        loadings, zeta = (term.to(like.dtype) for term in terms)
-        nu = loadings @ hybrid.normals(like, generator, loadings.shape[1], len(like) * samples)
-        return Noise(nu.reshape(brownian.shape), zeta[:, None, None], brownian)
+        loadings, diffusion = (DIFFUSION * term.to(like.dtype) for term in terms)
+        push = loadings @ hybrid.normals(like, generator, loadings.shape[1], len(like) * samples)
+        return Noise(push.reshape(normals.shape), diffusion, normals)
 
-    def control(self, drift: Tensor, x: Tensor, nu: Tensor, zeta: Tensor) -> Tensor:
-        """Girsanov's u, whose squared integral is twice the KL divergence between the paths."""
-        gap, diffusion = drift - prior_drift(x), DIFFUSION * zeta
-        if self.is_authors:
-            return gap.add(nu, alpha=DIFFUSION) / diffusion.clamp(min=_LEAST_DIVISOR)
-        return gap / diffusion
+    def divisor(self, diffusion: Tensor) -> Tensor:
+        """Turns the drifts' gap into Girsanov's u, whose squared integral is twice the KL."""
+        return diffusion.clamp(min=_LEAST_DIVISOR) if self.is_authors else diffusion
 
     def posterior(self, samples: int, generator: torch.Generator | None = None) -> Posterior:
         like, noise = self.observed, self.noise(samples, generator)
@@ -153,19 +152,15 @@ class LatentSDE(nn.Module):
         solve = self._by_torchsde if self.settings.solver == "torchsde" else self._by_fast_loop
         paths, along = solve(start, noise)
         prior = Normal(like.new_ones(()), like.new_full((), START_SD), validate_args=False)
-        return Posterior(paths, along.mean(dim=1) + kl_divergence(first, prior)[:, 0])
+        return Posterior(paths, along + kl_divergence(first, prior)[:, 0])
 
     def _by_fast_loop(self, start: Tensor, noise: Noise) -> tuple[Tensor, Tensor]:
-        """The paths, and half the integral of each one's squared control."""
-        times, step = self.grid.times(start)[:-1], self.grid.step
-        shocks = (DIFFUSION * noise.zeta * noise.brownian).add(noise.nu, alpha=DIFFUSION * step)
-        paths = self.drift.solve(times, start, shocks, step)
-        if torch.is_grad_enabled():
-            paths, drifts = with_gradients(paths, start, partial(self.drift, times), shocks, step)
-        else:
-            drifts = self.drift(times, paths[:-1])
-        control = self.control(drifts, paths[:-1], noise.nu, noise.zeta)
-        return paths, step / 2 * control.square().sum(dim=0)
+        """The paths, and the mean over the samples of half the integral of u²."""
+        step, scale = self.grid.step, self.grid.step**0.5 * noise.diffusion
+        paths, squares = self.drift.solve(
+            self.grid, start, scale, noise.push, noise.normals, share=float(self.is_authors)
+        )
+        return paths, step / 2 * (squares / self.divisor(noise.diffusion)[:, None] ** 2).sum(dim=0)
 
     def _by_torchsde(self, start: Tensor, noise: Noise) -> tuple[Tensor, Tensor]:
         y0 = torch.stack([start.flatten(), torch.zeros_like(start.flatten())], dim=1)
@@ -173,11 +168,11 @@ class LatentSDE(nn.Module):
             _PosteriorSDE(self, noise),
             y0,
             self.grid.times(torch.zeros((), dtype=torch.float64)),
-            bm=GridBrownian(self.grid, noise.brownian.flatten(1)[..., None]),
+            bm=GridBrownian(self.grid, self.grid.step**0.5 * noise.normals.flatten(1)[..., None]),
             method="euler",
             dt=self.grid.step,
         ).unflatten(1, start.shape)
-        return states[..., 0], states[-1, ..., 1]
+        return states[..., 0], states[-1, ..., 1].mean(dim=1)
 
     def log_likelihood(self, paths: Tensor) -> Tensor:
         """Of each observation, (points, observed paths), averaged over the posterior's `paths`."""
@@ -197,16 +192,17 @@ class _PosteriorSDE(torchsde.SDEIto):
 
     def __init__(self, model: LatentSDE, noise: Noise) -> None:
         super().__init__(noise_type="scalar")
-        self.model, self._shape = model, noise.brownian.shape[1:]
-        times = model.grid.times(noise.zeta)[:-1, None]
-        self._terms = list(zip(times, noise.nu, noise.zeta, strict=True))
+        self.model, self._shape = model, noise.normals.shape[1:]
+        times = model.grid.times(noise.diffusion)[:-1]
+        self._terms = list(zip(times, noise.push, noise.diffusion, strict=True))
 
     def f_and_g(self, t: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
-        time, nu, zeta = self._terms[self.model.grid.step_at(t)]
+        time, push, diffusion = self._terms[self.model.grid.step_at(t)]
         x = y[:, 0].reshape(self._shape)
-        drift = self.model.drift(time, x[None])[0]
-        f = torch.stack([drift + DIFFUSION * nu, self.model.control(drift, x, nu, zeta) ** 2 / 2])
-        g = nn.functional.pad(DIFFUSION * zeta, (0, 0, 0, 1))
+        drift = self.model.drift(time, x)
+        gap = (drift + push if self.model.is_authors else drift) - prior_drift(x)
+        f = torch.stack([drift + push, (gap / self.model.divisor(diffusion)) ** 2 / 2])
+        g = nn.functional.pad(diffusion.reshape(1, 1), (0, 0, 0, 1))
         return f.flatten(1).T, g.expand(len(y), 2, 1)
 
 

@@ -1,14 +1,13 @@
-"""The latent SDE's posterior drift, and Euler's method for it with no graph along the steps."""
+"""The latent SDE's posterior drift, and Euler's method for it as one differentiable operation."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-_WIDTH = 10
-_STATES_AT_ONCE = 16_384  # few enough for a layer to stay in the processor's cache
+from noisefit.neural_sde.equations import Grid
+from noisefit.neural_sde.euler_loops import WIDTH, adjoint_steps, euler_steps
 
 
 class PosteriorDrift(nn.Module):
@@ -18,69 +17,47 @@ class PosteriorDrift(nn.Module):
         super().__init__()
 
         def uniform(columns: int, inputs: int) -> nn.Parameter:
-            return nn.Parameter((2 * torch.rand(paths, _WIDTH, columns) - 1) / math.sqrt(inputs))
+            return nn.Parameter((2 * torch.rand(paths, WIDTH, columns) - 1) / math.sqrt(inputs))
 
         self.of_time, self.of_state = uniform(3, 3), uniform(1, 3)
-        self.middle, self.middle_bias = uniform(_WIDTH, _WIDTH), uniform(1, _WIDTH)
-        self.last = nn.Parameter(torch.zeros(paths, 1, _WIDTH))
+        self.middle, self.middle_bias = uniform(WIDTH, WIDTH), uniform(1, WIDTH)
+        self.last = nn.Parameter(torch.zeros(paths, 1, WIDTH))
         self.last_bias = nn.Parameter(torch.zeros(paths, 1, 1))
 
-    def forward(self, times: Tensor, x: Tensor) -> Tensor:
-        """At all steps at once. `x` is (steps, paths, samples)."""
-        steps, paths, samples = x.shape
-        parts = (*_clock(times)[:, None, :, None], x.transpose(0, 1))
-        inputs = torch.stack(torch.broadcast_tensors(*parts), dim=1).flatten(2)
-        first, drifts = torch.cat([self.of_time, self.of_state], dim=2), []
-        for block in inputs.split(-(-_STATES_AT_ONCE // paths) if x.is_cpu else x.numel(), dim=2):
-            hidden = torch.baddbmm(self.middle_bias, self.middle, first.bmm(block).relu_()).tanh_()
-            drifts.append(torch.baddbmm(self.last_bias, self.last, hidden))
-        return torch.cat(drifts, dim=2).reshape(paths, steps, samples).transpose(0, 1)
+    def forward(self, time: Tensor, x: Tensor) -> Tensor:
+        """At one `time`. `x` is (paths, samples)."""
+        first = torch.addcmul(self._of_times(time.reshape(1)), self.of_state, x[:, None]).relu()
+        second = torch.baddbmm(self.middle_bias, self.middle, first).tanh()
+        return torch.baddbmm(self.last_bias, self.last, second)[:, 0]
 
-    @torch.no_grad()
-    def solve(self, times: Tensor, start: Tensor, shocks: Tensor, step: float) -> Tensor:
-        """Euler's path. All that does not depend on the state is taken out of the loop."""
-        path = torch.cat([start[None], shocks + step * self.last_bias[:, 0]])
-        rows, parts = path[:, :, None].unbind(), (self.of_time @ _clock(times)).split(1, dim=2)
-        of_state, middle, bias, last = self.of_state, self.middle, self.middle_bias, self.last
-        for part, x, later in zip(parts, rows, rows[1:], strict=False):
-            hidden = torch.baddbmm(bias, middle, torch.addcmul(part, of_state, x).relu_()).tanh_()
-            later.add_(x).baddbmm_(last, hidden, alpha=step)
-        return path
+    def solve(
+        self, grid: Grid, start: Tensor, scale: Tensor, push: Tensor, brownian: Tensor, share: float
+    ) -> tuple[Tensor, Tensor]:
+        """What `euler_steps` gives, with gradients."""
+        of_times = self._of_times(grid.times(start)[:-1]).mT
+        layers = torch.cat([self.middle, self.middle_bias, self.of_state, self.last.mT], dim=2)
+        inputs = (of_times, layers, self.last_bias.flatten(), scale, push, brownian, start)
+        # A GPU would spend longer on starting each step's kernels than a processor on the step.
+        path, squares = _Euler.apply(grid.step, share, *(t.cpu().contiguous() for t in inputs))
+        return path.to(start.device), squares.to(start.device)
+
+    def _of_times(self, times: Tensor) -> Tensor:
+        return self.of_time @ torch.stack([times.sin(), times.cos(), torch.ones_like(times)])
 
 
-def _clock(times: Tensor) -> Tensor:
-    return torch.stack([times.sin(), times.cos(), torch.ones_like(times)])
-
-
-def with_gradients(
-    path: Tensor, start: Tensor, drift: Callable[[Tensor], Tensor], shocks: Tensor, step: float
-) -> tuple[Tensor, Tensor]:
-    """The solved `path` of x' = x + drift(x) step + shock and its drifts, made differentiable.
-
-    `drift` acts elementwise on all steps at once. The first derivatives are those of stepping
-    with autograd, but only a linear recursion runs step by step.
-    """
-    before = path[:-1].detach().requires_grad_()
-    drifts = drift(before)
-    (slopes,) = torch.autograd.grad(drifts, before, torch.ones_like(drifts), retain_graph=True)
-    pushes = torch.cat([start[None], step * drifts + shocks])
-    changes = _Propagated.apply(pushes, 1 + step * slopes)
-    return path + changes, drifts + slopes * changes[:-1]
-
-
-class _Propagated(torch.autograd.Function):
-    """Zero, with the gradient of the recursion x[i + 1] = factors[i] x[i] + pushes[i + 1]."""
-
+class _Euler(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, pushes: Tensor, factors: Tensor) -> Tensor:
-        context.save_for_backward(factors)
-        return torch.zeros_like(pushes)
+    def forward(context: Any, step: float, share: float, *inputs: Tensor) -> tuple[Tensor, Tensor]:
+        arrays = [tensor.detach().numpy() for tensor in inputs]
+        context.numbers = tuple(map(arrays[0].dtype.type, (step, share)))
+        path, squares = map(torch.from_numpy, euler_steps(*context.numbers, *arrays))
+        *network, _, push, brownian, _ = inputs
+        context.save_for_backward(*network, push, brownian, path)
+        return path, squares
 
     @staticmethod
     @torch.autograd.function.once_differentiable
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        total = gradient.clone(memory_format=torch.contiguous_format)
-        rows, factors = total.unbind(), context.saved_tensors[0].unbind()
-        for index in reversed(range(len(factors))):
-            rows[index].addcmul_(factors[index], rows[index + 1])
-        return total, None
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
+        arrays = [t.detach().contiguous().numpy() for t in (*context.saved_tensors, *gradients)]
+        *others, of_start = map(torch.from_numpy, adjoint_steps(*context.numbers, *arrays))
+        return None, None, *others, None, of_start
