@@ -90,3 +90,11 @@ def test_training_draws_each_posterior_to_its_own_path():
     means = model.grid.read(paths, model.observed_times).mean(dim=2).T
     # The prior's mean is 1, which misses them by 0.5 and 0.25.
     assert (means - OBSERVED).abs().mean(dim=1).max() < 0.1
+
+
+def test_the_authors_noise_has_the_gradient_of_its_values():
+    def terms(ends):
+        times = 0.1 + 0.08 * torch.arange(25.0).double()
+        return tuple(authors_noise_terms(lambda t: ends[0] + ends[1] * t, times, 0.08, 6))
+
+    assert torch.autograd.gradcheck(terms, torch.tensor([0.3, 0.2]).double().requires_grad_())

@@ -8,13 +8,17 @@ row for each hidden unit: its weights in the middle layer, then the columns name
 from typing import Any
 
 import numpy as np
+from numba import carray, types
+from numba.core import cgutils
 from numpy.typing import NDArray
 
 from noisefit.core.compiled import compiled_with
+from noisefit.core.simd import intrinsic
 
 WIDTH = 10
 _BIAS, _OF_STATE, _LAST = WIDTH, WIDTH + 1, WIDTH + 2
 _BLOCK = 64
+_WORK, _SUMS = 4 * WIDTH * _BLOCK, WIDTH * (_LAST + 1) * _BLOCK
 # Single precision, so that they widen nothing. All are exact.
 _ZERO, _ONE, _QUARTER, _SATURATED = map(np.float32, (0, 1, 0.25, 12))
 _ODD = tuple(map(np.float32, (378, 17_325, 135_135)))
@@ -24,6 +28,18 @@ _FLAGS = {"contract", "reassoc", "nsz"}
 Reals = NDArray[np.floating[Any]]
 _loop = compiled_with(fastmath=_FLAGS)
 _inlined = compiled_with(fastmath=_FLAGS, forceinline=True)
+
+
+@intrinsic(prefer_literal=True)
+def _on_stack(typing: Any, count: Any, like: Any) -> Any:
+    """Room for numbers that starts on a cache line and overlaps no array, as the compiler knows."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        room = cgutils.alloca_once(builder, context.get_data_type(like.dtype), count.literal_value)
+        room.align = 64
+        return room
+
+    return types.CPointer(like.dtype)(count, like), lower
 
 
 @_inlined
@@ -78,8 +94,10 @@ def euler_steps(
     samples, at each step, of the gap: drift - (1 - x) + share push."""
     steps, paths, samples = brownian.shape
     path = np.empty((steps + 1, paths, samples), start.dtype)
-    squares, work = np.zeros((steps, paths), start.dtype), np.empty((2, WIDTH, _BLOCK), start.dtype)
-    x, drift = np.zeros(_BLOCK, start.dtype), np.zeros(_BLOCK, start.dtype)
+    squares = np.zeros((steps, paths), start.dtype)
+    work = carray(_on_stack(_WORK, start), (4, WIDTH, _BLOCK))
+    work.fill(0)
+    x, drift = work[3, 0], work[3, 1]
     for p in range(paths):
         own = layers[p]
         for s in range(samples):
@@ -151,10 +169,13 @@ def adjoint_steps(
         np.zeros_like(bias),
     )
     by_scale, by_push, adjoint = np.zeros(steps, real), np.empty_like(push), of_path[steps].copy()
-    work, rows = np.empty((3, WIDTH, _BLOCK), real), np.zeros((4, _BLOCK), real)
-    x, drift, of_x, of_drift = rows[0], rows[1], rows[2], rows[3]
+    work = carray(_on_stack(_WORK, path), (4, WIDTH, _BLOCK))
+    work.fill(0)
+    x, drift, of_x, of_drift = work[3, 0], work[3, 1], work[3, 2], work[3, 3]
+    sums = carray(_on_stack(_SUMS, path), (WIDTH, _LAST + 1, _BLOCK))
     for p in range(paths):
-        own, sums = layers[p], np.zeros((WIDTH, _LAST + 1, _BLOCK), real)
+        own = layers[p]
+        sums.fill(0)
         for t in range(steps - 1, -1, -1):
             weight = real.type(2 * of_squares[t, p] / samples)
             of_scale, of_bias = by_scale[t], real.type(0)

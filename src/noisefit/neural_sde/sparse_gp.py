@@ -72,26 +72,32 @@ def authors_noise_terms(
     """
     end = times[-1] + step
     ramp = torch.arange(_AUTHORS_CELLS + 1, dtype=times.dtype, device=times.device)
-    edges, width = end * ramp / _AUTHORS_CELLS, end / _AUTHORS_CELLS
+    edges = end * ramp / _AUTHORS_CELLS
     shares = torch.linspace(0, 1, inducing, dtype=times.dtype, device=times.device)
     margin = torch.clamp(end / 4, max=5.5 * step)
     chosen = margin + (end - 2 * margin) * shares
 
-    def weights(at: Tensor) -> Tensor:
-        h, lags = hurst_at(at)[:, None].to(at), at[:, None] - edges
-        squares = _AUTHORS_FLOOR - hybrid.powers(lags * (lags > 1e-12), 2 * h).diff(dim=1)
-        return (squares / (2 * h * width)).sqrt() * hybrid.amplitude(h, 1.0)
-
-    features, at_inducing = (
-        (change * width.sqrt() / step).clamp(min=0)
-        for change in (
-            weights(torch.cat([times, end[None]])).diff(dim=0),
-            weights(chosen + step) - weights(chosen),
-        )
+    at = torch.cat([times, end[None], chosen, chosen + step])
+    h = hurst_at(at)[:, None].to(at)
+    weights = _authors_roots(at[:, None] - edges, h) * (
+        hybrid.amplitude(h, 1.0) / step / (2 * h).sqrt()
     )
+    on_grid, early, late = weights.split([len(times) + 1, inducing, inducing])
+    features, at_inducing = on_grid.diff(dim=0).relu(), (late - early).relu()
     root = torch.linalg.cholesky(at_inducing @ at_inducing.T + (_JITTER + 0 * chosen).diag())
     loadings = torch.linalg.solve_triangular(root, at_inducing @ features.T, upper=False)
     alpha = torch.linalg.solve_triangular(root.T, loadings, upper=True)
-    variance = features.square().sum(dim=1) - alpha.square().sum(dim=0)
+    variance = torch.linalg.vecdot(features, features) - torch.linalg.vecdot(alpha, alpha, dim=0)
     # Not quite 0, where the root has no gradient.
     return NoiseTerms(loadings.T, (step * variance.clamp(min=_AUTHORS_FLOOR)).sqrt())
+
+
+def _authors_roots(lags: Tensor, hurst: Tensor) -> Tensor:
+    """The root of the fall of lag^2h over each cell. Autograd's own derivative costs thrice this."""
+    with torch.no_grad():
+        logs = lags.clamp(min=_AUTHORS_FLOOR).log_()
+        powers = (2 * hurst * logs).exp_().masked_fill_(lags <= _AUTHORS_FLOOR, 0)
+        roots = (powers[:, :-1] - powers[:, 1:]).add_(_AUTHORS_FLOOR).sqrt_()
+        powers *= logs
+        slopes = (powers[:, :-1] - powers[:, 1:]).div_(roots)
+    return roots.addcmul(slopes, hurst - hurst.detach())
