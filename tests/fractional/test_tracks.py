@@ -208,3 +208,58 @@ def test_blur_among_particles_of_unlike_speed_is_not_superdiffusion():
     found = estimate_hurst_tracks(tracks)
     assert found.low < 0.5 < found.high
     assert found.probabilities["blur"] > 0.8
+
+
+def filmed(tracks, stage, seed=0):
+    """As a table, each from a random frame of a film whose stage has this path."""
+    count, points, _ = tracks.shape
+    rng = np.random.default_rng(seed)
+    frames = rng.integers(len(stage) - points + 1, size=(count, 1)) + np.arange(points)
+    index = pd.MultiIndex.from_arrays([np.arange(count).repeat(points), frames.ravel()])
+    spots = pd.DataFrame((tracks + stage[frames]).reshape(len(index), -1), index)
+    return spots[rng.random(len(spots)) > 0.05]
+
+
+@pytest.mark.parametrize(
+    "stage",
+    [
+        fgn(100, 0.9, paths=2, seed=1).T.cumsum(axis=0),
+        np.random.default_rng(1).normal(0, 1.5, (100, 2)),
+        2 * np.sin(0.9 * np.arange(100)[:, None] + [0, 1]),
+    ],
+    ids=["drifts", "jitters", "vibrates"],
+)
+def test_a_moving_stage_changes_neither_h_nor_d(stage):
+    tracks = simulated(200, 20, 0.5, 0.5)
+    still, found = (estimate_hurst_tracks(filmed(tracks, path)) for path in (0 * stage, stage))
+    assert "stage" not in str(still)
+    assert "was removed frame by frame" in " ".join(found.notes)
+    assert found.hurst == pytest.approx(still.hurst, abs=0.015)
+    assert found.diffusion == pytest.approx(still.diffusion, rel=0.05)
+
+
+def test_immobile_particles_on_a_moving_stage_stay_immobile():
+    mobile = np.arange(200) % 3 > 0
+    stage = fgn(100, 0.9, paths=2, seed=2).T.cumsum(axis=0)
+    found = estimate_hurst_tracks(filmed(simulated(200, 20, 0.5, 0.1, sizes=1.0 * mobile), stage))
+    assert found.low < 0.5 < found.high
+    assert found.tracks["diffusion"][~mobile].median() < 0.005
+
+
+def test_a_moving_stage_under_few_tracks_is_named_and_copies_are_refused():
+    stage = np.random.default_rng(1).normal(0, 2, (200, 2))
+    found = estimate_hurst_tracks(simulated(3, 200, 0.5, 0.3) + stage)
+    assert "too few of them to remove" in " ".join(found.notes)
+    with pytest.raises(InputError, match="copies of one motion"):
+        estimate_hurst_tracks([stage] * 6)
+
+
+def test_a_link_to_another_particle_does_not_inflate_d_and_heavy_tails_are_kept():
+    rng, tracks = np.random.default_rng(6), simulated(300, 20, 0.5, 0.3)
+    leaps = (rng.random((300, 20, 1)) < 0.01) * rng.normal(0, 12, tracks.shape)
+    found = estimate_hurst_tracks(tracks + leaps.cumsum(axis=1))
+    assert found.low < 0.5 < found.high
+    assert found.diffusion_low < 0.5 < found.diffusion_high
+    assert 0.9 * 6000 < found.points < 6000
+    heavy = estimate_hurst_tracks(rng.standard_t(3, tracks.shape).cumsum(axis=1))
+    assert "longest part" not in " ".join(heavy.notes)

@@ -7,17 +7,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pandas.api.typing import DataFrameGroupBy, SeriesGroupBy
-from scipy.special import chdtrc, chdtri
 
 from noisefit.core.arrays import Floats, Integers
 from noisefit.core.checks import real_array
 from noisefit.core.errors import InputError
 from noisefit.core.wording import counted, listed, quoted
+from noisefit.fractional.hurst.track_cleaning import misplaced, relinked, without_shared_motion
 
 FEWEST_POINTS, MOST_DIMENSIONS = 5, 3
-_HUGE, _LARGE = 1e-4, 5e-3  # the chance of such a step in a Gaussian track
-_COMMON = 5
 _ON_A_FRAME = 0.2  # how far a rounded time may lie from its frame
+_WRONG_LINKS = (
+    (
+        misplaced,
+        "Positions that leap far from their track and straight back ({:,}), as wrong links do, "
+        "were taken as missed frames.",
+    ),
+    (
+        relinked,
+        "A track that leaps far and stays there, as when it is linked to another particle, keeps "
+        "only its longest part. That left out {:,} of the positions.",
+    ),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +60,8 @@ class TrackTable:
         )
 
 
-def track_table(tracks: Any, *, drop_outliers: bool = False) -> TrackTable:
+def track_table(tracks: Any, *, clean: bool = False) -> TrackTable:
+    """`clean` takes out wrong links, and the motion that all tracks share."""
     labels, track, times, values, columns = _flattened(tracks)
     if not 1 <= values.shape[1] <= MOST_DIMENSIONS:
         raise InputError(
@@ -62,16 +73,15 @@ def track_table(tracks: Any, *, drop_outliers: bool = False) -> TrackTable:
     kept = np.flatnonzero(~np.isnan(values).any(axis=1) & ~np.isnan(times))
     kept = kept[np.lexsort((times[kept], track[kept]))]
     track, times, values = track[kept], times[kept], values[kept]
-    outliers = _outliers(track, times, values) if drop_outliers else np.zeros(len(track), bool)
-    track, times, values = track[~outliers], times[~outliers], values[~outliers]
+    cleaning = []
+    for find, note in _WRONG_LINKS if clean else ():
+        if (wrong := find(track, times, values)).any():
+            track, times, values = track[~wrong], times[~wrong], values[~wrong]
+            cleaning.append(note.format(wrong.sum()))
 
     rows = pd.DataFrame({"points": np.bincount(track, minlength=len(labels))}, labels)
     rows["refusal"], notes = _refusals(rows["points"].to_numpy(), track, times, values)
-    if outliers.any():
-        notes.append(
-            f"Positions that leap far from their track and straight back ({outliers.sum():,}), as "
-            "wrong links do, were taken as missed frames."
-        )
+    notes += cleaning
     usable = rows["refusal"].isna().to_numpy()
     kept = usable[track]
     track, times, values = (np.cumsum(usable) - 1)[track[kept]], times[kept], values[kept]
@@ -83,42 +93,11 @@ def track_table(tracks: Any, *, drop_outliers: bool = False) -> TrackTable:
         still = [name for name, moves in zip(columns, moving, strict=True) if not moves]
         notes.append(f"Coordinates that never change were left out: {listed(still, show=quoted)}.")
     values, size = values[:, moving], np.abs(values).max()
-    positions = np.ascontiguousarray(values.T / size)
+    values = values / size
+    if clean:
+        values = without_shared_motion(track, times, values, notes)
+    positions = np.ascontiguousarray(values.T)
     return TrackTable(positions, frames, track, 2 * size, interval, rows, tuple(notes))
-
-
-def _outliers(track: Integers, times: Floats, values: Floats) -> np.ndarray:
-    """Points with a huge step out and another back. Two of those would pass for subdiffusion.
-
-    Real bursts of speed go on as often as they turn back, and then nothing is left out.
-    """
-    outliers, gaps = np.zeros(len(track), bool), np.diff(times)
-    inside = (np.diff(track) == 0) & (gaps > 0)
-    moves = np.diff(values / (np.abs(values).max(initial=0) or 1), axis=0)[inside]
-    if not moves.any():
-        return outliers
-    dimensions = np.count_nonzero(moves.any(axis=0))
-    frames = np.maximum(gaps[inside] / np.median(gaps[inside]), 1)
-    squares, owner = np.vecdot(moves, moves) / frames, track[1:][inside]
-    # Steps of zero would make any other step look huge, where positions are coarsely rounded.
-    moved = pd.Series(squares).where(squares > 0)
-    usual = np.fmax(moved.groupby(owner).transform("median").to_numpy(), moved.median())
-    chances = chdtrc(dimensions, squares / usual * chdtri(dimensions, 0.5))
-    ends = np.flatnonzero(inside) + 1
-    follows = np.diff(ends) == 1
-    lengths = np.linalg.norm(moves, axis=1)
-    cosines = np.vecdot(moves[:-1], moves[1:]) / (lengths[:-1] * lengths[1:] + 1e-300)
-    of_pairs = np.where(follows, np.maximum(chances[:-1], chances[1:]), 1)
-    back, on = (np.count_nonzero(of_pairs[sign * cosines > 0.5] < _HUGE) for sign in (-1, 1))
-    if back <= 4 * on:
-        return outliers
-    # Where such faults are common, lesser leaps and those at a track's ends are faults too.
-    are_common = back >= max(_COMMON, len(ends) / 1000)
-    outliers[ends[:-1]] = (cosines < -0.5) & (of_pairs < (_LARGE if are_common else _HUGE))
-    alone = are_common & (chances < _HUGE) & ~outliers[ends] & ~outliers[ends - 1]
-    outliers[ends[alone & np.r_[True, ~follows]] - 1] = True
-    outliers[ends[alone & np.r_[~follows, True]]] = True
-    return outliers
 
 
 def _refusals(

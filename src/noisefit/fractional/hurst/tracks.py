@@ -165,7 +165,7 @@ def estimate_hurst_tracks(
         raise InputError(f"`exposure` is a share of the frame, from 0 to 1, not {exposure:g}.")
     if frame_interval is not None:
         positive_number("frame_interval", frame_interval)
-    table = track_table(tracks, drop_outliers=model == "robust")
+    table = track_table(tracks, clean=model == "robust")
     interval = frame_interval or table.interval
     families = for_tracks(exposure)
     if model == "pure":
