@@ -93,7 +93,7 @@ def authors_noise_terms(
 
 
 def _authors_roots(lags: Tensor, hurst: Tensor) -> Tensor:
-    """The root of the fall of lag^2h over each cell. Autograd's own derivative costs thrice this."""
+    """The root of the fall of lag^2h over each cell, with a cheaper derivative than autograd's."""
     with torch.no_grad():
         logs = lags.clamp(min=_AUTHORS_FLOOR).log_()
         powers = (2 * hurst * logs).exp_().masked_fill_(lags <= _AUTHORS_FLOOR, 0)
