@@ -27,8 +27,9 @@ paper:
   repeats: 300
   samplers: [mclmc-post, mclmc-centred, nuts-centred, mclmc, adjusted-mclmc, nuts]
   sampled_repeats: 300
-  compared_repeats: 12
-  chains: { chains: 4, warmup: 600, draws: 2000, most_draws: 8000, halvings: 3 }
+  compared_repeats: 4
+  series_in_a_job: 50
+  chains: { warmup: 400, draws: 1000, most_draws: 4000 }
   training: { simulations: 500000, updates: 20000, batch: 512 }
-  hybrid: { draws: 2000, particles: 2048, calibration: 2000 }
-  low_xi: { repeats: 200 }
+  hybrid: { particles: 2048, calibration: 2000 }
+  low_xi: { repeats: 100 }

@@ -27,7 +27,7 @@ def declare(plan: Plan) -> None:
         if sampler == "mclmc-post":
             count = min(count, sizes["sampled_repeats"])
         elif sampler:
-            count, size = min(count, sizes["compared_repeats"]), 1
+            count = min(count, sizes["compared_repeats"])
         repeats = range(count)
         return {str(first): list(repeats[first : first + size]) for first in repeats[::size]}
 

@@ -20,12 +20,12 @@ smoke:
   share_a_job: all
 
 paper:
-  # Five repeats of one image from each class.
-  grey: { images: 50, sweep: [200, 400] }
-  colour: { images: 50, sweep: [125] }
-  paths: 1000
-  steps_on_nines: 20000
-  not_swept: [dbpt_calibrated]
+  # Two images from each class, at about 20 CPU seconds for each of DBPT's fits.
+  grey: { images: 20, sweep: [400] }
+  colour: { images: 20, sweep: [125] }
+  paths: 400
+  steps_on_nines: 10000
+  not_swept: [warped_gp, dkl, cnp, dbpt_calibrated]
   leave_out: [sde_matching] # it fits only series, and its job would hold a GPU for nothing
-  share_a_job: [kernel_average, fractional_sde, linear, biharmonic, markov]
-  split: { gp: 2, warped_gp: 2, dkl: 3, cnp: 3, dbpt_pointwise: 25, dbpt: 5, dbpt_calibrated: 10 }
+  share_a_job: [kernel_average, gp, warped_gp, fractional_sde, linear, biharmonic, markov]
+  split: { dbpt_pointwise: 4 }

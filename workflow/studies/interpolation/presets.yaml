@@ -18,4 +18,3 @@ paper:
   repeats: 50 # the paper has 10, which left four of its claims undecided
   paths: 10000
   share_a_job: [gp, warped_gp, markov, linear, biharmonic]
-  split: { nggp: 2, dbpt_calibrated: 2 }

@@ -8,20 +8,18 @@ from noisefit.pipeline.plan import Plan
 
 def declare(plan: Plan) -> None:
     sizes = plan.config["interpolation"]
-    # Of the preset's series, the paper's task takes only prices.
-    series = [
-        key
-        for key in plan.datasets_for("interpolation")
-        if plan.is_own(key) or plan.datasets[key].get("kind") == "prices"
-    ]
-    jobs = ModelJobs(plan, "interpolation", series)
+    series = plan.datasets_for("interpolation")
+    prices = [k for k in series if not plan.is_own(k) and plan.datasets[k].get("kind") == "prices"]
     a_shares = [
         key
         for ticker in ("600004.SS", "600000.SS")
-        for key in jobs.preset
+        for key in prices
         if [plan.datasets[key].get(fact) for fact in ("ticker", "start", "end")]
         == [ticker, "2024-01-01", "2024-12-31"]
     ]
+    # The preset's other prices only stand in for the two stocks of the DBPT paper.
+    chosen = a_shares if len(a_shares) == 2 else prices
+    jobs = ModelJobs(plan, "interpolation", [k for k in series if plan.is_own(k) or k in chosen])
     stocks = list(dict.fromkeys(a_shares + jobs.preset))[:2]
     dbpt_is_run, nggp_is_run = (
         key in jobs.models and plan.models[key]["use"].startswith(use)

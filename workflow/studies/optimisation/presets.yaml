@@ -17,8 +17,7 @@ smoke:
 paper:
   evaluations: 35
   repeats: 100 # the paper has 10, which left most of its claims undecided
-  paths: 1000
-  leave_out: [dbpt_calibrated]
+  leave_out: [fractional_sde, dbpt, dbpt_calibrated]
   batch: 20
   share_a_job: [gp, warped_gp, markov, linear, biharmonic]
-  split: { kernel_average: 2, fractional_sde: 5, sde_matching: 5, cnp: 5, dbpt_pointwise: 5, dbpt: 5 }
+  split: { sde_matching: 2, cnp: 2, dbpt_pointwise: 2 }

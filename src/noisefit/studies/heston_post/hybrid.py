@@ -24,6 +24,7 @@ from noisefit.studies.heston_post.fits import Fit, each_series
 Flows = Mapping[str, Flow]
 _PATHS = 256
 _GRID_ESS = 100
+_MOST_ON_A_LATTICE = 256  # particles, which are then quieter than 2,048 independent ones
 _EXAMPLE_FACTOR = 8  # The example is drawn in figures, and is the samplers' reference.
 _ALPHAS = np.linspace(0, 1, 21)
 _BINS = 40
@@ -50,9 +51,8 @@ def fit_series(
             if kind == "basic":
                 yield Fit("npe-post", repeat, truth, _tempered(z, log_q, returns, particles, rng))
             else:
-                found = npe_posterior(
-                    returns, DAY, PRIOR, flow=flow, draws=draws, particles=particles, seed=rng
-                )
+                sizes = {"draws": draws, "particles": min(particles, _MOST_ON_A_LATTICE)}
+                found = npe_posterior(returns, DAY, PRIOR, flow=flow, seed=rng, **sizes)
                 yield Fit("npe", repeat, truth, found)
 
 

@@ -19,7 +19,7 @@ from noisefit.core.checkpoints import NO_CHECKPOINT, Checkpoint
 from noisefit.neural_sde.training import Adam, Batch, train
 
 # With larger kernels, PyTorch's own convolution can be thirty times slower than an FFT.
-_WIDEST_DIRECT, _LONGEST_DIRECT = 13, 127
+_WIDEST_DIRECT, _LONGEST_DIRECT = 13, 63
 _VALUES_AT_ONCE, _MOST_STEPS_AT_ONCE = 100_000, 100  # of one member's noise
 
 Weights = dict[str, Tensor]
