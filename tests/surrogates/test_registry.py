@@ -7,7 +7,6 @@ import pytest
 from noisefit.core import source
 from noisefit.core.errors import InputError
 from noisefit.pipeline.config import load_config
-from noisefit.pipeline.locations import WORKFLOW_ROOT
 from noisefit.pipeline.plan import Plan
 from noisefit.storage import fits as storage
 from noisefit.surrogates.fill import fill_gaps
@@ -15,14 +14,26 @@ from noisefit.surrogates.observations import Observations
 from noisefit.surrogates.registry import make_model
 
 DATA = Observations.series([1, None, 3, 2])
+RESAMPLE = """
+from dataclasses import dataclass
+import own_helper
+from noisefit.surrogates.base import Surrogate
+
+@dataclass(frozen=True)
+class Resample(Surrogate):
+    dimensions = (1, 2)
+
+    def learn(self, data, rng):
+        return {"pool": data.seen_values}
+
+    def draw(self, state, data, paths, rng):
+        return rng.choice(state["pool"], (paths, *data.shape))
+"""
 
 
 @pytest.fixture
 def own_model(tmp_path, monkeypatch):
-    """The manual's example, in the working folder."""
-    manual = (WORKFLOW_ROOT / "docs" / "extending.md").read_text("utf-8")
-    source = next(block for block in manual.split("```") if "# resample.py" in block)
-    (tmp_path / "resample.py").write_text(source.removeprefix("python") + "import own_helper\n")
+    (tmp_path / "resample.py").write_text(RESAMPLE)
     (tmp_path / "own_helper.py").write_text("SIZE = 1\n")
     monkeypatch.chdir(tmp_path)
     yield tmp_path
