@@ -2,7 +2,7 @@
 
 Usage: python -m benchmarks.dbpt_tuning [series | images] [SETTINGS AS JSON ...]
 
-Each candidate is scored at growing budgets within the paper's minute, beside our dense variant.
+Each candidate is scored at growing budgets within the published minute, beside our dense variant.
 """
 
 import json

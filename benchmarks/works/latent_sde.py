@@ -108,7 +108,7 @@ def _mean_loss(data: Data, results: list[Any]) -> Quality:
 
 def _work() -> Work:
     sides, rows = {}, []
-    for samples in (64, 1024):  # the paper preset's, and the text's
+    for samples in (64, 1024):  # a small batch, and that of Tong et al.
         ours, peer = (f"{name}, {samples:,} paths" for name in ("`LatentSDE`", "torchsde"))
         sides[ours] = Side(partial(_training, lambda model: model.loss, samples), _mean_loss, 9)
         sides[peer] = Side(partial(_training, _through_torchsde, samples), _mean_loss, 4)

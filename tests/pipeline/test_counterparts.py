@@ -1,4 +1,4 @@
-"""The manual's counterparts of the texts' figures and tables are all made by the workflow."""
+"""The manual's counterparts of the published figures and tables are all made by the workflow."""
 
 import re
 

@@ -88,7 +88,7 @@ paper:
     <<: *a_share
     ticker: 600004.SS
     name: Baiyun Airport (600004)
-  # The text names these four stocks but no dates.
+  # Tong et al. name these four stocks but no dates.
   aapl: &us_stock
     ticker: AAPL
     name: Apple

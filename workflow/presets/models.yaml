@@ -34,4 +34,4 @@ smoke:
   dbpt_calibrated: *few_steps_on_both
 
 paper:
-  dbpt_pointwise: { settings: { image_steps: 6000 } } # within the paper's minute on one core
+  dbpt_pointwise: { settings: { image_steps: 6000 } } # within the DBPT paper's minute on one core

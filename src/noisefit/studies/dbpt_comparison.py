@@ -10,7 +10,7 @@ from noisefit.evaluation.scores import average_ranks
 from noisefit.evaluation.uncertainty import Measured, mean_interval, paired_difference
 
 PUBLISHED = "dbpt_pointwise"  # DBPT as its paper describes it, which all claims are judged on
-BASELINES = ["gp", "warped_gp", "markov", "dkl", "sde_matching", "cnp"]  # those of the paper
+BASELINES = ["gp", "warped_gp", "markov", "dkl", "sde_matching", "cnp"]  # the DBPT paper's
 FEWEST_REPEATS = 5  # to decide a claim
 SUMMARY = ["dataset", "model", "score", "repeats", "sd", "mean", "low", "high"]
 SUMMARY += ["difference", "difference_low", "difference_high", "failed", "reference"]
@@ -51,7 +51,7 @@ def summarise(
 def by_repeat(scores: pd.DataFrame, column: str, *more: str) -> pd.DataFrame:
     """One score with repeats in rows and models in columns, averaged over data sets.
 
-    The paper's models, and any `more`, always have a column: NaN if one failed or was not run.
+    The published models, and any `more`, always have a column: NaN if one failed or was not run.
     """
     table = (
         scores.groupby(["repeat", "model"])[column].agg(mean_unless_failed).unstack().astype(float)

@@ -15,7 +15,7 @@ quick:
     widths: [16, 32]
     patch: 2
     blocks: 1
-    mixture: 0 # Gaussians that give the U-Net a head start, which is no part of the paper
+    mixture: 0 # Gaussians that give the U-Net a head start, which Tong et al. do not
     snapshots: 4 # the budgets at which the schedules are compared
   scoring: # changing these retrains nothing
     scored_images: 24
@@ -30,7 +30,7 @@ smoke:
   training: { steps: 4, batch: 8, widths: [4, 8], snapshots: 2 }
   scoring: { scored_images: 4, curve_images: 2, ode_steps: 2, samples: 8, sampler_steps: 10 }
 
-# The paper's size, which needs a GPU. cpu.yaml, beside this file, is for a workstation.
+# The size of Tong et al., which needs a GPU. cpu.yaml, beside this file, is for a workstation.
 paper:
   forms: [appendix, exact]
   seeds: 3

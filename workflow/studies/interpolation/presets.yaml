@@ -1,5 +1,5 @@
 quick:
-  points: 242 # the end of each series: a trading year, as in the text
+  points: 242 # the end of each series: a trading year, as in the DBPT paper
   repeats: 10
   paths: 1000
   leave_out: []
@@ -15,6 +15,6 @@ smoke:
   share_a_job: all
 
 paper:
-  repeats: 50 # the paper has 10, which left four of its claims undecided
+  repeats: 50 # the DBPT paper has 10, which left four of its claims undecided
   paths: 10000
   share_a_job: [gp, warped_gp, markov, linear, biharmonic]

@@ -16,7 +16,7 @@ smoke:
 
 paper:
   evaluations: 35
-  repeats: 100 # the paper has 10, which left most of its claims undecided
+  repeats: 100 # the DBPT paper has 10, which left most of its claims undecided
   leave_out: [fractional_sde, dbpt, dbpt_calibrated]
   batch: 20
   share_a_job: [gp, warped_gp, markov, linear, biharmonic]

@@ -16,7 +16,7 @@ from noisefit.fractional.hurst.function import estimate_hurst_function
 from noisefit.fractional.hurst_shapes import HORIZON, SIGMOIDS
 from noisefit.fractional.simulate import mbm
 
-FIRST_SCORED_TIME = 0.1  # the ratio estimator's first full window, at the text's 200 steps
+FIRST_SCORED_TIME = 0.1  # the ratio estimator's first full window, at Tong et al.'s 200 steps
 COARSE_STEPS, FINE_STEPS = 200, 12_800
 _LEAST_REPEATS = 10
 

@@ -24,7 +24,7 @@ from noisefit.studies.dbpt_comparison import (
     too_few,
 )
 
-_FAIR_STEPS = 6000  # of DBPT on an image, which one core takes within the paper's minute
+_FAIR_STEPS = 6000  # of DBPT on an image, which one core takes within the published minute
 _TEXTS_SEEN = {"mnist": 100, "cifar": 500}
 _TEXTS_SIDES = {"mnist": 28, "cifar": 32}
 _BASELINES = [model for model in BASELINES if model != "sde_matching"]

@@ -19,7 +19,7 @@ from noisefit.studies.dbpt_comparison import SUMMARY, ranks_of, summarise
 from noisefit.surrogates.base import Fit, Surrogate
 from noisefit.surrogates.observations import Observations
 
-# Counts of seen pixels are set for the text's sizes. Other images keep the share.
+# Counts of seen pixels are set for the DBPT paper's sizes. Other images keep the share.
 TEXTS_PIXELS = {"grey": 28 * 28, "colour": 32 * 32}
 SCORES = ["psnr", "ssim", "crps", "cover80", "cover95", "flat_psnr"]
 PICTURES = ["dataset", "model", "repeat", "height", "width", "truth", "seen", "mean"]
@@ -143,7 +143,7 @@ def summarise_images(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def image_ranks(scores: pd.DataFrame, datasets: Sequence[str]) -> pd.DataFrame:
-    """The text's average rank, over the PSNR and the SSIM of each data set."""
+    """The DBPT paper's average rank, over the PSNR and the SSIM of each data set."""
     chosen = scores[scores["dataset"].isin(datasets) & ~scores["swept"]]
     return ranks_of(chosen, ["psnr", "ssim"], sign=-1)
 

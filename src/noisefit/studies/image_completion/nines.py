@@ -1,4 +1,4 @@
-"""A CNP that has learned from nines completes sevens: the text's case against meta-learning."""
+"""A CNP trained on nines completes sevens: the DBPT paper's case against meta-learning."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -41,7 +41,7 @@ def interpolation_evidence(
     paths: int,
     caveat: str,
 ) -> pd.DataFrame:
-    """`stocks` are the data sets that stand for the paper's two: Baiyun Airport, then SPD Bank."""
+    """The data sets `stocks` stand for the DBPT paper's two: Baiyun Airport, then SPD Bank."""
     caveat = caveat or too_few(scores["repeat"].nunique())
     other_data = "" if are_the_texts else "this run's data are not the paper's two stocks"
     few_paths = f"the paper draws {_TEXTS_PATHS:,} paths" if paths < _TEXTS_PATHS else ""
@@ -94,7 +94,7 @@ def _finance(stocks: Sequence[pd.DataFrame]) -> dict[str, Measured]:
 
 
 def _place(stocks: Sequence[pd.DataFrame], model: str) -> Measured:
-    """The model's place among the paper's seven by average rank, resampling the splits."""
+    """The model's place among the DBPT paper's seven by average rank, resampling the splits."""
     models = [*BASELINES, PUBLISHED]
     tables = [by_repeat(s, c)[models] for s in stocks for c in ("summed_nll", "summed_error")]
     if any(table.isna().any(axis=None) for table in tables):

@@ -125,8 +125,8 @@ def synthetic_trials(dataset: str, repeats: range, seed: int) -> list[Trial]:
 def series_scores(samples: Floats, trial: Trial) -> dict[str, float]:
     """CRPS and MSE are in units of the truth's sd. The others scale the truth to [0, 1].
 
-    `nll` is per point, of the density. The summed scores are in the text's apparent units: over
-    all hidden points, and of a bin's mass. These scales serve scoring only: no model sees them.
+    `nll` is per point, of the density. The summed scores are in the DBPT paper's apparent units:
+    over all hidden points, and of a bin's mass. No model sees these scales.
     """
     hidden, least, spread = ~trial.data.seen, trial.truth.min(), np.ptp(trial.truth)
     drawn, truth = (samples[:, hidden] - least) / spread, (trial.truth[hidden] - least) / spread
@@ -156,7 +156,7 @@ def summarise_series(scores: pd.DataFrame, prices: Sequence[str]) -> pd.DataFram
 
 
 def finance_ranks(scores: pd.DataFrame, stocks: Sequence[str]) -> pd.DataFrame:
-    """The text's average rank, over the NLL and the MSE of each stock."""
+    """The DBPT paper's average rank, over the NLL and the MSE of each stock."""
     return ranks_of(scores[scores["dataset"].isin(stocks)], ["summed_nll", "summed_error"])
 
 

@@ -17,7 +17,7 @@ from noisefit.fractional.samplers.sparse_gp import INDUCING_POINTS
 from noisefit.fractional.simulate import MBM_SAMPLERS
 
 PUBLISHED_STEPS = 200
-_LENGTH_SCALE = 0.2  # of the squared-exponential kernel, which the text leaves open
+_LENGTH_SCALE = 0.2  # of the squared-exponential kernel, which Tong et al. leave open
 
 
 def sampler_errors(steps: int, hurst: list[float]) -> pd.DataFrame:
@@ -50,7 +50,7 @@ def refinement_errors(steps: list[int]) -> pd.DataFrame:
 
 
 def eigenvalues(steps: int) -> pd.DataFrame:
-    """The text's Figure 8, and the same for the increments, which are what the GP approximates."""
+    """Figure 8 of Tong et al., and the same for the increments, which the GP approximates."""
     times = _grid(steps)
     kernels = {f"H = {hurst}": fbm_covariance(times, hurst) for hurst in (0.3, 0.5, 0.8)}
     kernels["squared exponential"] = np.exp(-((times[:, None] - times) ** 2) / 2 / _LENGTH_SCALE**2)
@@ -76,7 +76,7 @@ def eigenvalue_decay(spectra: pd.DataFrame) -> pd.DataFrame:
 
 
 def sampler_evidence() -> pd.DataFrame:
-    """The claims are judged at the text's own size, whatever the run's."""
+    """The claims are judged at the size of Tong et al., whatever the run's."""
 
     def path_error(sampler: str, hurst: float | Floats) -> float:
         return _errors(*_pair(sampler, hurst, PUBLISHED_STEPS))["path_error"]

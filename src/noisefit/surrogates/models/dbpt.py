@@ -35,8 +35,8 @@ class DBPT(Neural):
     it shrinks as `steps` grow, and is too narrow. `dbpt_calibrated` corrects it.
 
     encoder: "dense", which can tell positions apart, or "pointwise".
-    decoder: "deconvolution", or the paper's ablations "mlp" and "transformer".
-    keep: the chance that a seen point enters a step's loss (the paper's Bernoulli mask).
+    decoder: "deconvolution", or the DBPT paper's ablations "mlp" and "transformer".
+    keep: the chance that a seen point enters a step's loss (the DBPT paper's Bernoulli mask).
     grid: the generator's points along a series; by default one for each row, up to 2,048.
         Times between them are read by linear interpolation.
     """

@@ -13,11 +13,11 @@ _WIDEST_ON_IMAGES = 33  # the weights grow with a kernel's area
 
 @dataclass(frozen=True, kw_only=True)
 class PointwiseDBPT(DBPT):
-    """A vector of `noise` normals at each index, a pointwise encoder, and the paper's decoder.
+    """A vector of `noise` normals at each index, a pointwise encoder, and the published decoder.
 
     Such a network can tell positions apart only by how much zero padding it sees. So its first
     kernel is wide: it spans the share `reach` of a series, or `image_reach` of an image's longer
-    side. The paper gives no sizes. These were chosen by `benchmarks.dbpt_tuning`.
+    side. The DBPT paper gives no sizes. These were chosen by `benchmarks.dbpt_tuning`.
     """
 
     draws: ClassVar[tuple[int, int]] = (4, 1)

@@ -27,7 +27,7 @@ _HIDDEN, _NOISE_FEATURES, _HEADS = 64, 4, 2
 
 @dataclass(frozen=True)
 class Generator:
-    """For `shape` (length,) or (height, width). The paper gives the depths, and no other size.
+    """For `shape` (length,) or (height, width). The DBPT paper gives the depths, and no other size.
 
     `noise` is the length of the vector drawn at each index, or None for one value in each cell of
     the coarsest grid. `width` counts channels, and `reach` is the side of the first block's kernel.
