@@ -7,8 +7,9 @@ variance I, the log return is normal (Broadie and Kaya, 2006):
     r = mu dt - I / 2 + rho / xi (v' - v - kappa theta dt + kappa I) + sqrt((1 - rho^2) I) Z.
 
 Given v, v' and N, the mean and variance of I are linear in them (Glasserman and Kim, 2011). Only
-the shape of I's law is approximated. The density takes r as normal given both ends, with its exact
-mean and variance. The simulator draws I from an inverse Gaussian (Choi and Kwok, 2024).
+the shape of I's law is approximated, by an inverse Gaussian (Choi and Kwok, 2024). So r is normal
+inverse Gaussian given both ends. Near zero variance that law is far from normal, with a core like
+Cauchy's, and a normal in its place biases kappa theta and rho by several posterior sds.
 
 Functions that take `xp` run on NumPy or JAX arrays.
 """
@@ -74,16 +75,57 @@ class Step(NamedTuple):
         )
 
 
+class ReturnLaw(NamedTuple):
+    """The law of `mean` + `scale` (`skew` (J - 1) + sqrt(J) Z), for a standard normal Z.
+
+    J is inverse Gaussian, with mean 1 and variance `dispersion`.
+    """
+
+    mean: Any
+    scale: Any
+    dispersion: Any
+    skew: Any
+
+
 @register_jitable
-def transition(step: Step, v: Any, v_next: Any, xp: Any) -> tuple[Any, Any, Any]:
-    """log p(v_next | v), and the mean and variance of the return given both."""
+def transition(step: Step, v: Any, v_next: Any, xp: Any) -> tuple[Any, ReturnLaw]:
+    """log p(v_next | v), and the law of the return given both."""
     start, end = step.rate * step.decay * v, step.rate * v_next
     log_series, count, count_variance = bessel_series(step.feller, start * end, xp)
     log_density = (step.feller - 1) * xp.log(end) - start - end + log_series + xp.log(step.rate)
     integral, spread = _integral_moments(step, v + v_next, count)
     spread = spread + step.count_mean * step.count_mean * count_variance
     mean = step.drift + step.slope * (v_next - v) + step.tilt * integral
-    return log_density, mean, step.unexplained * integral + step.tilt * step.tilt * spread
+    scale, dispersion = xp.sqrt(step.unexplained * integral), spread / (integral * integral)
+    return log_density, ReturnLaw(mean, scale, dispersion, step.tilt * integral / scale)
+
+
+@register_jitable
+def return_variance(law: ReturnLaw) -> Any:
+    return law.scale * law.scale * (1 + law.dispersion * law.skew * law.skew)
+
+
+@register_jitable
+def log_return_density(law: ReturnLaw, r: Any, xp: Any) -> Any:
+    z = (r - law.mean) / law.scale
+    factor, exponent = normal_inverse_gaussian(z, law.dispersion, law.skew, xp.sqrt)
+    return xp.log(factor / (law.scale * math.sqrt(2 * math.pi))) - exponent
+
+
+@register_jitable
+def normal_inverse_gaussian(z: Any, dispersion: Any, skew: Any, sqrt: Any) -> tuple[Any, Any]:
+    """f and e, where f exp(-e) / sqrt(2 pi) is the density of a `ReturnLaw` at `z` scales out.
+
+    It also runs on SIMD lanes. The Bessel function comes from (x K1(x) exp(x))^2 2 / pi - x, which
+    rises from 2 / pi to 3 / 4. A hyperbola between those limits leaves an error below 0.3%.
+    """
+    lean = dispersion * skew
+    straight = 1.0 + lean * (z + skew)
+    square = straight * straight + dispersion * z * z
+    radius = sqrt(square)
+    rise = 0.75 - (0.75 - 2 / math.pi) * dispersion / (dispersion + 1.6 * radius)
+    factor = (1.0 + lean * skew) * sqrt(radius + dispersion * rise) / square
+    return factor, z * z / (radius + straight)
 
 
 @register_jitable

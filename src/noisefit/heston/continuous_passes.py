@@ -1,9 +1,10 @@
 """The grid filter's compiled passes under the continuous kernel.
 
-The return depends on both ends of a step, so each pair of nodes has a chance and a normal law of
-the return. Pairs within reach of each other are tabulated when first needed, `WIDTH` sources at a
-time. A return that they explain badly, such as a crash, is weighed afresh over as many nodes as it
-takes. Tabulated exponents are in base 2.
+The return depends on both ends of a step, so each pair of nodes has a chance and a law of the
+return. Pairs within reach of each other are tabulated when first needed, `WIDTH` sources at a time.
+Away from zero variance that law is all but normal, and is tabulated as such. A return
+that the pairs explain badly, such as a crash, is weighed afresh over as many nodes as it takes.
+Tabulated exponents are in base 2.
 """
 
 import math
@@ -12,18 +13,38 @@ import numpy as np
 
 from noisefit.core.arrays import Floats, Integers
 from noisefit.core.compiled import compiled
-from noisefit.core.simd import LOG2_E, WIDTH, greatest, load, rough_exp2, spread, store, total
-from noisefit.heston.continuous import Step, transition
-from noisefit.heston.euler_passes import collect, doubled, indices, inner
+from noisefit.core.simd import (
+    LOG2_E,
+    WIDTH,
+    greatest,
+    load,
+    rough_exp2,
+    spread,
+    square_root,
+    store,
+    total,
+)
+from noisefit.heston.continuous import (
+    ReturnLaw,
+    Step,
+    log_return_density,
+    normal_inverse_gaussian,
+    return_variance,
+    transition,
+)
+from noisefit.heston.euler_passes import collect, indices, inner, recorded
 
-# The fields of a pair. Its joint density with r is 2^(HEIGHT - (SHARPNESS r - CENTRE)^2).
-_LOG_CHANCE, _HEIGHT, _SHARPNESS, _CENTRE = range(0, 4 * WIDTH, WIDTH)
-_PAIR = 4 * WIDTH
+# The fields of a pair. With z = SHARPNESS r - CENTRE, its joint density with r is 2^(HEIGHT - z^2).
+# A pair near zero has two more fields, and z is the argument of `normal_inverse_gaussian`.
+_LOG_CHANCE, _HEIGHT, _SHARPNESS, _CENTRE, _DISPERSION, _SKEW = range(0, 6 * WIDTH, WIDTH)
+_PAIR, _PAIR_NEAR_ZERO = 4 * WIDTH, 6 * WIDTH
+_NEAR_ZERO = 4.0  # The mean of `rate` v', above which the dispersion is about 0.05 or less.
 _NEGLIGIBLE = 16.0  # Nats below the best, where a draw or a forecast stops looking.
+Bands = tuple[Integers, Integers, Integers, Integers]
 
 
-def bands(step: Step, nodes: Floats, reach: float) -> tuple[Integers, Integers, Integers]:
-    """Each block's first and last target, and where its pairs start in the table.
+def bands(step: Step, nodes: Floats, reach: float) -> Bands:
+    """Each block's first and last target, the size of its pairs, and where they start in the table.
 
     The root of `rate` v' has tails no heavier than a normal's with variance 1/2.
     """
@@ -31,7 +52,8 @@ def bands(step: Step, nodes: Floats, reach: float) -> tuple[Integers, Integers, 
     roots, radius = np.sqrt(step.rate * nodes), (reach + 1) / math.sqrt(2)
     lows = np.maximum(np.searchsorted(roots, centres[::WIDTH] - radius) - 1, 0)
     highs = np.searchsorted(roots[:-1], centres[WIDTH - 1 :: WIDTH] + radius)
-    return lows, highs, _PAIR * np.append(0, np.cumsum(highs - lows + 1))
+    sizes = np.where(centres[::WIDTH] ** 2 < _NEAR_ZERO, _PAIR_NEAR_ZERO, _PAIR)
+    return lows, highs, sizes, np.append(0, np.cumsum(sizes * (highs - lows + 1)))
 
 
 @compiled
@@ -41,19 +63,18 @@ def forward(
     nodes: Floats,
     log_widths: Floats,
     a: Floats,
-    band: tuple[Integers, Integers, Integers],
+    band: Bands,
     reach: float,
     cutoff: float,
     history: bool,
-) -> tuple[Floats, Integers, Floats, Floats, Floats]:
+) -> tuple[Floats, Integers, Floats]:
     """The fields of `grid.Filtered`, from the first day's weights `a`, which are overwritten."""
     n, days = len(nodes), len(returns)
     log_scores, offsets = np.zeros(days + 1), np.zeros(days + 2, np.int64)
-    room = n + 64 * days if history else 0
-    variances, predicted, updated = np.empty(room), np.empty(room), np.empty(room)
-    table, filled = np.empty(band[2][-1]), np.zeros(n)
+    record = np.empty((3, 64 * days * history))
+    table, filled = np.empty(band[3][-1]), np.zeros(n)
     w, row, arrived = np.zeros(n), np.empty(n), np.zeros(WIDTH * n)
-    first, last, kept = 0, n - 1, 0
+    first, last = 0, n - 1
     for t in range(days + 1):
         r, level = returns[t] if t < days else math.nan, 0.0
         for i in range(first, last + 1):
@@ -73,21 +94,15 @@ def forward(
             log_scores[t] = -math.inf
             break
         if history:
-            if kept + n > len(variances):
-                variances, predicted = doubled(variances), doubled(predicted)
-                updated = doubled(updated)
-            for i in range(first, last + 1):
-                variances[kept], predicted[kept], updated[kept] = nodes[i], a[i], w[i] / mass
-                kept += 1
-            offsets[t + 1] = kept
+            record = recorded(record, offsets, t, nodes, a, w, mass, first, last)
         for i in range(first, last + 1):
             a[i] = 0.0
         first, last = collect(arrived, a, low, high, 1 / mass)
-    return log_scores, offsets, variances[:kept], predicted[:kept], updated[:kept]
+    return log_scores, offsets, record[:, : offsets.max()]
 
 
 @inner
-def _pair(step: Step, v: float, v_next: float) -> tuple[float, float, float]:
+def _pair(step: Step, v: float, v_next: float) -> tuple[float, ReturnLaw]:
     return transition(step, v, v_next, np)
 
 
@@ -96,22 +111,28 @@ def _tabulate(
     step: Step,
     nodes: Floats,
     log_widths: Floats,
-    band: tuple[Integers, Integers, Integers],
+    band: Bands,
     block: int,
     table: Floats,
 ) -> None:
     """Fill a block's pairs. Each source's chances sum to one, whatever the quadrature's error."""
-    lows, highs, starts = band
+    lows, highs, sizes, starts = band
+    size = sizes[block]
     for lane in range(WIDTH):
         v, top, mass = nodes[WIDTH * block + lane], -math.inf, 0.0
-        places = range(starts[block] + lane, starts[block + 1], _PAIR)
+        places = range(starts[block] + lane, starts[block + 1], size)
         for j in range(lows[block], highs[block] + 1):
-            at = starts[block] + lane + _PAIR * (j - lows[block])
-            log_density, mean, variance = _pair(step, v, nodes[j])
+            at = starts[block] + lane + size * (j - lows[block])
+            log_density, law = _pair(step, v, nodes[j])
+            if size == _PAIR:
+                variance = return_variance(law)
+                table[at + _SHARPNESS] = math.sqrt(0.5 * LOG2_E / variance)
+            else:
+                variance, table[at + _SHARPNESS] = law.scale * law.scale, 1 / law.scale
+                table[at + _DISPERSION], table[at + _SKEW] = law.dispersion, law.skew
             table[at + _LOG_CHANCE] = LOG2_E * (log_density + log_widths[j])
             table[at + _HEIGHT] = -0.5 * LOG2_E * math.log(2 * math.pi * variance)
-            table[at + _SHARPNESS] = math.sqrt(0.5 * LOG2_E / variance)
-            table[at + _CENTRE] = mean * table[at + _SHARPNESS]
+            table[at + _CENTRE] = law.mean * table[at + _SHARPNESS]
             top = max(top, table[at + _LOG_CHANCE])
         for at in places:
             mass += math.exp((table[at + _LOG_CHANCE] - top) / LOG2_E)
@@ -124,7 +145,7 @@ def _tabulate(
 def _move(
     r: float,
     table: Floats,
-    band: tuple[Integers, Integers, Integers],
+    band: Bands,
     a: Floats,
     first: int,
     last: int,
@@ -133,19 +154,26 @@ def _move(
     arrived: Floats,
 ) -> tuple[int, int, float]:
     """Joint weights with `r`, by source in `w` and by target in `arrived`; their range and sum."""
-    lows, highs, starts = band
+    lows, highs, sizes, starts = band
     low, high, mass = len(a) - 1, 0, spread(0.0)
-    field, r = (_LOG_CHANCE, 0.0) if math.isnan(r) else (_HEIGHT, r)
-    observed = 1.0 if field == _HEIGHT else 0.0
     for block in range(first // WIDTH, last // WIDTH + 1):
         weight, sent, at = load(a, WIDTH * block), spread(0.0), starts[block]
         if greatest(weight) >= cutoff:
             low, high = min(low, lows[block]), max(high, highs[block])
+            size = sizes[block]
             for j in indices(lows[block], highs[block]):
-                z = load(table, at + _SHARPNESS) * r - load(table, at + _CENTRE) * observed
-                joint = weight * rough_exp2(load(table, at + field) - z * z)
+                z = load(table, at + _SHARPNESS) * r - load(table, at + _CENTRE)
+                if math.isnan(r):
+                    joint = weight * rough_exp2(load(table, at + _LOG_CHANCE))
+                elif size == _PAIR:
+                    joint = weight * rough_exp2(load(table, at + _HEIGHT) - z * z)
+                else:
+                    dispersion, skew = load(table, at + _DISPERSION), load(table, at + _SKEW)
+                    factor, exponent = normal_inverse_gaussian(z, dispersion, skew, square_root)
+                    exponent = load(table, at + _HEIGHT) - LOG2_E * exponent
+                    joint = weight * factor * rough_exp2(exponent)
                 store(arrived, WIDTH * np.int64(j), load(arrived, WIDTH * np.int64(j)) + joint)
-                sent, at = sent + joint, at + _PAIR
+                sent, at = sent + joint, at + size
         store(w, WIDTH * block, sent)
         mass = mass + sent
     return low, high, total(mass)
@@ -187,12 +215,12 @@ def _move_far(
 
 @inner
 def _log_joint(step: Step, v: float, v_next: float, r: float) -> tuple[float, float]:
-    """log p(v_next, r | v), and the most that any return would give."""
-    log_density, mean, variance = _pair(step, v, v_next)
+    """log p(v_next, r | v), and a bound on what any return would give."""
+    log_density, law = _pair(step, v, v_next)
     if math.isnan(r):
         return log_density, log_density
-    most = log_density - 0.5 * math.log(2 * math.pi * variance)
-    return most - 0.5 * (r - mean) * (r - mean) / variance, most
+    peak = 0.5 * math.log((1 + law.dispersion) / (2 * math.pi * law.scale * law.scale))
+    return log_density + log_return_density(law, r, np), log_density + peak
 
 
 @inner

@@ -47,16 +47,15 @@ def forward(
     cutoff: float,
     killed: bool,
     history: bool,
-) -> tuple[Floats, Integers, Floats, Floats, Floats]:
+) -> tuple[Floats, Integers, Floats]:
     """The fields of `grid.Filtered`, from the first day's weights `a`, which are overwritten."""
     n, days = len(nodes), len(returns)
     observed_steps = _steps(p, dt, nodes, local_xi, reach, 0.0)
     unobserved_steps = _steps(p, dt, nodes, local_xi, reach, math.nan)
     log_scores, offsets = np.zeros(days + 1), np.zeros(days + 2, dtype=np.int64)
-    room = n + 64 * days if history else 0
-    variances, predicted, updated = np.empty(room), np.empty(room), np.empty(room)
+    record = np.empty((3, 64 * days * history))
     w, band, arrived = np.zeros(n), np.empty(WIDTH * n), np.zeros(WIDTH * n)
-    first, last, kept = 0, n - 1, 0
+    first, last = 0, n - 1
     for t in range(days + 1):
         r = returns[t] if t < days else math.nan
         log_scores[t] = _weigh(r, densities, a, w, first, last)
@@ -64,13 +63,7 @@ def forward(
             log_scores[t] = -math.inf
             break
         if history:
-            if kept + n > len(variances):
-                variances, predicted = doubled(variances), doubled(predicted)
-                updated = doubled(updated)
-            for i in range(first, last + 1):
-                variances[kept], predicted[kept], updated[kept] = nodes[i], a[i], w[i]
-                kept += 1
-            offsets[t + 1] = kept
+            record = recorded(record, offsets, t, nodes, a, w, 1.0, first, last)
         steps, r = (unobserved_steps, 0.0) if math.isnan(r) else (observed_steps, r)
         for i in range(first, last + 1):
             a[i] = 0.0
@@ -78,7 +71,7 @@ def forward(
             r, steps, nodes, log_widths, w, first, last, cutoff, killed, band, arrived
         )
         first, last = collect(arrived, a, first, last, 1.0)
-    return log_scores, offsets, variances[:kept], predicted[:kept], updated[:kept]
+    return log_scores, offsets, record[:, : offsets.max()]
 
 
 @compiled
@@ -97,11 +90,29 @@ def _steps(
 
 
 @compiled
-def doubled(values: Floats) -> Floats:
-    longer = np.empty(2 * len(values))
-    for i, value in enumerate(values):
-        longer[i] = value
-    return longer
+def recorded(
+    record: Floats,
+    offsets: Integers,
+    t: int,
+    nodes: Floats,
+    a: Floats,
+    w: Floats,
+    mass: float,
+    first: int,
+    last: int,
+) -> Floats:
+    """`record`, or a longer copy, with day `t`'s variances, predicted and updated weights added."""
+    kept = offsets[t]
+    offsets[t + 1] = kept + last + 1 - first
+    if offsets[t + 1] > record.shape[1]:
+        shorter, record = record, np.empty((3, 2 * offsets[t + 1]))
+        for row in range(3):
+            for k in range(kept):
+                record[row, k] = shorter[row, k]
+    for i in range(first, last + 1):
+        k = kept + i - first
+        record[0, k], record[1, k], record[2, k] = nodes[i], a[i], w[i] / mass
+    return record
 
 
 @inner

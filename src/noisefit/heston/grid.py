@@ -16,7 +16,7 @@ from noisefit.core.checks import one_of
 from noisefit.core.compiled import compiled
 from noisefit.core.simd import WIDTH
 from noisefit.heston import continuous_passes, euler_passes
-from noisefit.heston.continuous import Step, transition
+from noisefit.heston.continuous import Step, return_variance, transition
 from noisefit.heston.model import KERNELS, Kernel, Parameters
 from noisefit.heston.priors import Prior
 from noisefit.heston.variants import PLAIN, Extension, Mixture, local_xi
@@ -82,28 +82,28 @@ def grid_filter(
         step, nodes, log_widths = _continuous_grid(p, dt, level, top, spacing)
         widths = np.exp(log_widths)
         widths[0] = nodes[0]
-        start, band = _start(prior, nodes, widths), continuous_passes.bands(step, nodes, reach)
-        run = continuous_passes.forward(
+        start, band = _start(prior, p, nodes, widths), continuous_passes.bands(step, nodes, reach)
+        scores, offsets, record = continuous_passes.forward(
             step, returns, nodes, log_widths, start, band, reach, cutoff, history
         )
-        return Filtered._make([*run, kernel])
+        return Filtered._make([scores, offsets, *record, kernel])
     noise = p.xi * math.sqrt((1 - p.rho**2) * dt)
     nodes, widths = _place_nodes(noise, level, top, spacing, extension)
-    run = euler_passes.forward(
+    scores, offsets, record = euler_passes.forward(
         p,
         returns,
         float(dt),
         nodes,
         np.log2(widths),
         extension.local(p, nodes).xi,
-        _start(prior, nodes, widths),
+        _start(prior, p, nodes, widths),
         _densities(p, nodes, dt, extension.mixture),
         reach,
         cutoff,
         kernel == "killed",
         history,
     )
-    return Filtered._make([*run, "killed" if kernel == "killed" else "reflected"])
+    return Filtered._make([scores, offsets, *record, "killed" if kernel == "killed" else "reflected"])
 
 
 def log_likelihood(
@@ -158,17 +158,17 @@ def condition_on_return(
 def return_mixture(p: Parameters, v: Floats, dt: float) -> tuple[Floats, Floats, Floats]:
     """p(r | v) under the continuous kernel, as chances, means and variances on a new last axis.
 
-    Each likely node for v' gives one normal.
+    Each likely node for v' gives one normal, with the return's exact mean and variance there.
     """
     distinct, places = np.unique(v, return_inverse=True)
     step, nodes, log_widths = _grid_above(p, distinct[-1], dt)
-    log_densities, means, variances = transition(step, distinct[:, None], nodes, np)
+    log_densities, law = transition(step, distinct[:, None], nodes, np)
     chances = softmax(log_densities + log_widths, axis=1)
     count = (chances > _LEAST_CHANCE).sum(axis=1).max()
     likely = np.argsort(chances, axis=1)[:, -count:]
     chances, means, variances = (
         np.take_along_axis(part, likely, axis=1)[places.reshape(np.shape(v))]
-        for part in (chances, means, variances)
+        for part in (chances, law.mean, return_variance(law))
     )
     return chances / chances.sum(axis=-1, keepdims=True), means, variances
 
@@ -207,7 +207,8 @@ def _place_nodes(
     power: float = 1.0,
 ) -> tuple[Floats, Floats]:
     """Variances and cell widths. The lowest cell holds all below it, where mass goes as v^power."""
-    bottom = min(max(7.4e-4 * noise**2, 1e-9 * level), 1e-3 * level)
+    # At zero variance a return's spread goes as the Feller ratio, and that cell must not add to it.
+    bottom = min(max(7.4e-4 * min(1, 5 * power) * noise**2, 1e-9 * level), 1e-3 * level)
     elastic = float(extension.elasticity), float(extension.pivot)
     nodes, widths = _climb(float(bottom), float(top), float(noise), *elastic, spacing)
     widths[0] /= -math.expm1(-power * widths[0] / nodes[0])
@@ -236,8 +237,8 @@ def _climb(
     return nodes[:count], widths[:count]
 
 
-def _start(prior: Prior, nodes: Floats, widths: Floats) -> Floats:
-    log_start = prior.log_initial_density(nodes) + np.log(widths)
+def _start(prior: Prior, p: Parameters, nodes: Floats, widths: Floats) -> Floats:
+    log_start = prior.log_initial_density(nodes, given=p) + np.log(widths)
     start = np.exp(log_start - log_start.max())
     return start / start.sum()
 

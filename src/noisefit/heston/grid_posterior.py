@@ -74,7 +74,9 @@ class Target:
         return np.concatenate([np.empty((0, len(self.returns) + 1)), *paths])
 
     def __call__(self, x: Floats) -> float:
-        log_prior = -0.5 * (x @ x + len(x) * math.log(2 * math.pi))
+        own, extra = self.coordinates(x)[: len(NAMES)], x[len(NAMES) :]
+        log_prior = self.prior.log_density(own) + math.log(math.prod(self.prior.sd))
+        log_prior -= 0.5 * (extra @ extra + len(extra) * math.log(2 * math.pi))
         return float(log_prior + self.filter(x, history=False).log_scores.sum())
 
 

@@ -78,7 +78,7 @@ def particle_filter(
             Parameters(*map(float, p)),
             np.array(returns, dtype=np.float64),
             float(dt),
-            prior.sample_initial(particles, rng),
+            prior.sample_initial(particles, rng, given=p),
             SCHEMES.index(scheme),
             kernel == "killed",
             history,

@@ -1,8 +1,8 @@
-"""Priors: independent normals on z = (mu, log kappa, log theta, log xi, atanh rho) and log v0."""
+"""Priors: normal on z = (mu, log kappa, log theta, log xi, atanh rho) and log v0."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,11 @@ from scipy.special import ndtri
 
 from noisefit.core.arrays import Floats, Seed
 from noisefit.core.errors import InputError
-from noisefit.heston.model import DAY, NAMES, log_normal_density
+from noisefit.heston.model import DAY, NAMES, Parameters, log_normal_density
 
 Ranges = Mapping[str, tuple[float, float]]
 NAMED_PRIORS = ("scaled", "equity-index")
+_THETA, _XI = NAMES.index("theta"), NAMES.index("xi")
 _Z95 = float(ndtri(0.975))
 # For each quantity that users may bound: its map to the real line, and its domain in words.
 _SCALES: dict[str, tuple[Any, str]] = {
@@ -28,37 +29,68 @@ _SCALES: dict[str, tuple[Any, str]] = {
 
 @dataclass(frozen=True)
 class Prior:
-    """Means and standard deviations of z, and of the log of the first variance. Hashable."""
+    """Means and standard deviations of z, and of the log of the first variance. Hashable.
+
+    They are independent, but for one more normal shift with the sd `scale_sd`. It changes the size
+    of the returns alone, by moving log theta and log v0 in full and log xi by half.
+    """
 
     mean: tuple[float, ...]
     sd: tuple[float, ...]
     log_v0_mean: float
     log_v0_sd: float = 1.0
     name: str = "custom"
+    scale_sd: float = 0.0
 
     def __post_init__(self) -> None:
         means, sds = (*self.mean, self.log_v0_mean), (*self.sd, self.log_v0_sd)
         if len(self.mean) != len(NAMES) or len(self.sd) != len(NAMES):
             raise InputError(f"A `prior` needs a mean and an sd for each of {', '.join(NAMES)}.")
-        if not np.isfinite([*means, *sds]).all() or min(sds) <= 0:
+        if not np.isfinite([*means, *sds, self.scale_sd]).all() or min(sds) <= 0:
             raise InputError("A `prior` needs finite means and positive, finite sds.")
 
     def log_density(self, z: Any, xp: Any = np) -> Any:
         """The density of z itself (last axis), so no Jacobian is due."""
         mean, sd = xp.asarray(self.mean), xp.asarray(self.sd)
-        return log_normal_density(z, mean, sd**2, xp).sum(axis=-1)
+        independent = log_normal_density(z, mean, sd**2, xp).sum(axis=-1)
+        if not self.scale_sd:
+            return independent
+        shift, variance = self._shift(z[..., _THETA], z[..., _XI])
+        return independent + (shift**2 / variance + math.log(variance / self.scale_sd**2)) / 2
 
-    def log_initial_density(self, v0: Any, xp: Any = np) -> Any:
+    def log_initial_density(self, v0: Any, xp: Any = np, given: Parameters | None = None) -> Any:
         """The log-normal density of the first variance, with respect to v0."""
         log_v0 = xp.log(v0)
-        return log_normal_density(log_v0, self.log_v0_mean, self.log_v0_sd**2, xp) - log_v0
+        return log_normal_density(log_v0, *self._log_v0_moments(given, xp), xp) - log_v0
 
     def sample(self, n: int, seed: Seed = None) -> Floats:
         """`(n, 5)` draws of z."""
-        return np.random.default_rng(seed).normal(self.mean, self.sd, (n, len(NAMES)))
+        rng = np.random.default_rng(seed)
+        z = rng.normal(self.mean, self.sd, (n, len(NAMES)))
+        if self.scale_sd:
+            z[:, [_THETA, _XI]] += self.scale_sd * rng.standard_normal((n, 1)) * [1, 0.5]
+        return z
 
-    def sample_initial(self, n: int, seed: Seed = None) -> Floats:
-        return np.random.default_rng(seed).lognormal(self.log_v0_mean, self.log_v0_sd, n)
+    def sample_initial(self, n: int, seed: Seed = None, given: Parameters | None = None) -> Floats:
+        mean, variance = self._log_v0_moments(given, np)
+        return np.random.default_rng(seed).lognormal(mean, math.sqrt(variance), n)
+
+    def at_its_centre(self) -> "Prior":
+        """This prior without the shift of scale."""
+        return replace(self, scale_sd=0.0)
+
+    def _shift(self, log_theta: Any, log_xi: Any) -> tuple[Any, float]:
+        """The mean and variance of the shift of scale, given z."""
+        by_theta, by_xi = self.sd[_THETA] ** -2, (2 * self.sd[_XI]) ** -2
+        variance = self.scale_sd**2 / (1 + self.scale_sd**2 * (by_theta + by_xi))
+        pull = by_theta * (log_theta - self.mean[_THETA]) + 2 * by_xi * (log_xi - self.mean[_XI])
+        return variance * pull, variance
+
+    def _log_v0_moments(self, given: Parameters | None, xp: Any) -> tuple[Any, float]:
+        shift, variance = 0.0, self.scale_sd**2
+        if given is not None and self.scale_sd:
+            shift, variance = self._shift(xp.log(given.theta), xp.log(given.xi))
+        return self.log_v0_mean + shift, self.log_v0_sd**2 + variance
 
     def with_ranges(self, ranges: Ranges) -> "Prior":
         """This prior with the central 95% interval of some quantities replaced."""
@@ -67,7 +99,8 @@ class Prior:
             low, high = _on_real_line(name, bounds)
             position = list(_SCALES).index(name)
             means[position], sds[position] = (low + high) / 2, (high - low) / (2 * _Z95)
-        return Prior(tuple(means[:-1]), tuple(sds[:-1]), means[-1], sds[-1])
+        scale_sd = 0.0 if ranges.keys() & {"theta", "xi", "v0"} else self.scale_sd
+        return Prior(tuple(means[:-1]), tuple(sds[:-1]), means[-1], sds[-1], scale_sd=scale_sd)
 
 
 def _on_real_line(name: str, bounds: tuple[float, float]) -> tuple[float, float]:
@@ -107,10 +140,12 @@ def scaled_prior(variance: float, dt: float = DAY) -> Prior:
     xi = 1.25 * math.sqrt(kappa) * volatility
     return Prior(
         mean=(0.0, math.log(kappa), math.log(variance), math.log(xi), 0.0),
-        # Centring on the series' own variance uses it twice, so theta needs room to differ.
         sd=(volatility, 1.0, 1.25, 0.8, 0.7),
         log_v0_mean=math.log(variance),
         name="scaled",
+        # Centring on the series would use it twice. Far below Feller's bound a year's variance can
+        # be a hundredth of theta, so the scale is left all but free.
+        scale_sd=3.0,
     )
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from noisefit.core.arrays import Floats
 from noisefit.core.checks import one_of
-from noisefit.heston.continuous import Step, transition
+from noisefit.heston.continuous import Step, log_return_density, transition
 from noisefit.heston.grid import sample_paths
 from noisefit.heston.grid_posterior import Target, posterior_mode
 from noisefit.heston.model import (
@@ -139,16 +139,17 @@ class JointDensity(eqx.Module):
         observed, r = ~jnp.isnan(self.returns), jnp.nan_to_num(self.returns)
         p = from_z(z, jnp)
         if self.kernel == "continuous":
-            steps, mean, variance = transition(Step.of(p, self.dt, jnp), v[:-1], v[1:], jnp)
+            steps, law = transition(Step.of(p, self.dt, jnp), v[:-1], v[1:], jnp)
+            scores = log_return_density(law, r, jnp)
         else:
-            mean, variance = return_moments(p, v[:-1], self.dt)
+            scores = log_normal_density(r, *return_moments(p, v[:-1], self.dt), jnp)
             # With its return integrated out, a step of the variance is one without leverage.
             p = p._replace(rho=jnp.where(observed, p.rho, 0.0))
             steps = log_transition_density(p, v[1:], v[:-1], r, self.dt, self.kernel, jnp)
         return (
             self.prior.log_density(z, jnp)
-            + self.prior.log_initial_density(v[0], jnp)
-            + jnp.sum(steps + observed * log_normal_density(r, mean, variance, jnp))
+            + self.prior.log_initial_density(v[0], jnp, given=p)
+            + jnp.sum(steps + observed * scores)
             + log_jacobian
         )
 

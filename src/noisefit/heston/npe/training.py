@@ -67,8 +67,9 @@ def train_flow(
     """Minimise -log q(z | summaries) with Adam, keeping the best weights on a held-out tenth.
 
     The series come from the continuous model, or with the reflected `kernel` from diffrax's Euler
-    steps, as in Barmaz (2026).
+    steps, as in Barmaz (2026). A flow serves series of one size, so the prior's scale stays fixed.
     """
+    prior = prior.at_its_centre()
     whole_number("simulations", simulations, least=100)
     for name, count in (("steps", steps), ("updates", updates), ("batch", batch)):
         whole_number(name, count)

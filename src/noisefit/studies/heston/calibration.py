@@ -44,7 +44,7 @@ def _truth(prior: str, index: int, rng: np.random.Generator) -> tuple[Floats, Pr
     if prior == "equity-index":
         return EQUITY_INDEX.sample(1, rng)[0], EQUITY_INDEX
     theta = _VOLATILITIES[index % len(_VOLATILITIES)] ** 2
-    source = scaled_prior(theta)
+    source = scaled_prior(theta).at_its_centre()
     truth = source.sample(1, rng)[0]
     truth[NAMES.index("theta")] = math.log(theta)
     return truth, source
