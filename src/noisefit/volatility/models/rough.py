@@ -55,7 +55,9 @@ _PROJECTION = np.linalg.pinv(np.exp(-np.outer(_LAGS, RATES)) * _EMPHASIS[:, None
 # The trapezoid rule over h, in sds of its forecast. A crash needs more room above than below.
 _NODES = np.arange(-4.0, 8.0)
 _WEIGHTS = np.exp(-(_NODES**2) / 2) / np.exp(-(_NODES**2) / 2).sum()
-_LOG2_WEIGHTS = np.log2(_WEIGHTS)
+# A sharp measure needs closer nodes: at most this many sds of h given it, down to a least spacing.
+_WIDEST_SPACING, _LEAST_SPACING = 1.6, 0.125
+_LANES = np.arange(float(WIDTH))
 _NEWS_LIMIT, _MEAN_NEWS, _NEWS_VARIANCE = 4.0, 0.72, 0.8
 _GAP_DECAY = 0.995
 _HIGHEST = 9.0  # of a forecast log variance, above the past's
@@ -214,7 +216,9 @@ class Rough(LikelihoodModel):
                 "dof": Parameter(-3.0, 0.6, 2.5, 120.0),
             }
         if self.past.has_measures:
-            priors["noise"] = Parameter(-1.1, 0.8, 0.05)
+            # More noise or faster reversion passes for a higher H, so neither may be presumed.
+            priors["reversion"] = Parameter(-7.5, 2.5, 0.0, 1.0)
+            priors["noise"] = Parameter(-1.3, 1.2, 0.02)
             priors["noise_dof"] = Parameter(-2.5, 1.0, 3.0, 120.0)
         if self.past.has_measures and self.past.has_returns:
             priors |= {
@@ -257,9 +261,14 @@ def _integrate(
     out. `terms` is scratch space for the integrand's logs to base 2.
     """
     dof, skew, noise_dof, scale = laws[0, 0], laws[0, 1], laws[1, 0], math.exp(-own / 2)
-    top = -math.inf
-    for k in range(0, len(_NODES), WIDTH):
-        h, term = sd * load(_NODES, k), load(_LOG2_WEIGHTS, k)
+    top, spacing = -math.inf, 1.0
+    if not math.isnan(y):
+        core = c.noise * c.noise * (noise_dof - 2) / (noise_dof + 1)
+        spacing = min(1.0, max(_LEAST_SPACING, _WIDEST_SPACING / math.sqrt(1 + sd * sd / core)))
+    places = range(0, int((len(_NODES) - 1) / spacing) + 1, WIDTH)
+    for k in places:
+        nodes = _NODES[0] + spacing * (load(_LANES, 0) + float(k))
+        h, term = sd * nodes, nodes * nodes * (-LOG2_E / 2)
         error = y - h
         if not math.isnan(r):
             z = r * exp2(h * (-LOG2_E / 2))
@@ -277,13 +286,15 @@ def _integrate(
         store(terms, k, term)
         top = max(top, greatest(term))
     mass = first = second = spread(0.0)
-    for k in range(0, len(_NODES), WIDTH):
-        weights, nodes = exp2(load(terms, k) - top), load(_NODES, k)
+    for k in places:
+        nodes = _NODES[0] + spacing * (load(_LANES, 0) + float(k))
+        weights = exp2(load(terms, k) - top)
         mass, first = mass + weights, first + weights * nodes
         second = second + weights * nodes * nodes
     whole = total(mass)
     moved = total(first) / whole
-    return top / LOG2_E + math.log(whole), moved, total(second) / whole - moved * moved
+    score = top / LOG2_E + math.log(whole * spacing / math.sqrt(2 * math.pi))
+    return score, moved, total(second) / whole - moved * moved
 
 
 @compiled
@@ -300,7 +311,8 @@ def _filter(
     steps, dof = len(returns), laws[0, 0]
     scores = np.zeros(steps)
     origins = np.zeros((steps + 1 if keep else 0, COLUMNS))
-    means, gains, terms = np.zeros(_FACTORS), np.zeros(_FACTORS), np.zeros(len(_NODES))
+    means, gains = np.zeros(_FACTORS), np.zeros(_FACTORS)
+    terms = np.zeros(int(len(_NODES) / _LEAST_SPACING))
     covariance = np.zeros((_FACTORS, _FACTORS))
     diffusion = c.vol_of_vol * c.vol_of_vol
     unseen = diffusion + _NEWS_VARIANCE * c.leverage * c.leverage
