@@ -84,7 +84,7 @@ def test_output_that_a_page_no_longer_gives_is_noticed():
         assert len(not_printed("docs/tracks.md", shown.replace(old, new))) == 1
 
 
-@pytest.mark.parametrize("page", ["reproducing", "tracks"])
+@pytest.mark.parametrize("page", ["reproducing", "tracks", "filling-gaps", "volatility"])
 def test_each_worked_example_shows_its_output_and_a_picture(page):
     assert blocks(f"docs/{page}.md", "text", "console")
     assert re.search(r"^!\[.+\]\(\S+\.png\)$", PAGES[f"docs/{page}.md"], re.MULTILINE)
