@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -12,8 +12,8 @@ import numpy as np
 from noisefit.core.arrays import Floats, Seed
 from noisefit.core.checks import one_of, whole_number
 from noisefit.heston.mcmc.diagnostics import Chains, compare_steps
-from noisefit.heston.mcmc.samplers import SAMPLERS, Effort, Tuning
-from noisefit.heston.mcmc.target import Coordinates, JointDensity, prepare
+from noisefit.heston.mcmc.samplers import SAMPLERS, Effort, Tuning, mclmc_start, retuned
+from noisefit.heston.mcmc.target import Coordinates, JointDensity, Whitened, prepare
 from noisefit.heston.model import NAMES, Kernel
 from noisefit.heston.posterior import Posterior
 from noisefit.heston.priors import Prior
@@ -59,11 +59,7 @@ def sample_posterior(
     rng = np.random.default_rng(seed)
     with jax.enable_x64():
         density, starts = prepare(returns, dt, prior, kernel, coordinates, chains, rng)
-        states, tunings = _warm_up(method, density, np.stack(starts), _keys(rng, chains), warmup)
-        # The median over chains is a steadier tuning than any one chain's.
-        tuning = jax.tree.map(lambda x: np.median(x, axis=0), tunings)
-        tuning = tuning._replace(steps=int(tuning.steps))
-        walker = _Walker(method, density, states, rng)
+        walker, tuning = _warmed_up(method, density, np.stack(starts), warmup, rng)
         run, found, problems = _refine(
             partial(walker.run, draws, most_draws), tuning, halvings, method == "mclmc"
         )
@@ -109,24 +105,41 @@ class _Walker:
     gradients: int = 0
 
     def run(self, draws: int, most_draws: int, tuning: Tuning) -> Chains:
-        self._advance(tuning)  # Settle at this step size.
+        self.advance(tuning)  # Settle at this step size.
         blocks: list[Any] = []
         while True:
             while len(blocks) * BLOCK < draws:
-                blocks.append(self._advance(tuning))
+                blocks.append(self.advance(tuning))
             z, watched, paths, effort = jax.tree.map(lambda *x: np.concatenate(x, axis=1), *blocks)
             run = Chains(z, watched, paths.reshape(-1, paths.shape[-1]), effort)
             if run.step_problems or not run.mixing_problems or draws >= most_draws:
                 return run
             draws = min(math.ceil(1.5 * draws), most_draws)
 
-    def _advance(self, tuning: Tuning) -> Any:
+    def advance(self, tuning: Tuning) -> Any:
         keys = _keys(self.rng, len(self.states.position))
         self.states, block = jax.device_get(
             _blocks(self.method, self.density, tuning, self.states, keys)
         )
         self.gradients += int(block[-1].gradients.sum())
         return block
+
+
+def _warmed_up(
+    method: str, density: JointDensity, starts: Floats, draws: int, rng: np.random.Generator
+) -> tuple[_Walker, Tuning]:
+    is_whitened = isinstance(density.coordinates, Whitened)
+    if method == "mclmc" and density.kernel == "continuous" and is_whitened:
+        # BlackJAX's tuner would compile this kernel's long gradient five more times.
+        states, tuning = mclmc_start(starts, rng)
+        walker = _Walker(method, density, states, rng)
+        for _ in range(math.ceil(draws / BLOCK)):
+            tuning = retuned(tuning, walker.advance(tuning)[-1])
+        return replace(walker, gradients=0), tuning
+    states, tunings = _warm_up(method, density, starts, _keys(rng, len(starts)), draws)
+    # The median over chains is a steadier tuning than any one chain's.
+    tuning = jax.tree.map(lambda x: np.median(x, axis=0), tunings)
+    return _Walker(method, density, states, rng), tuning._replace(steps=int(tuning.steps))
 
 
 def _keys(rng: np.random.Generator, count: int) -> jax.Array:

@@ -10,10 +10,13 @@ from typing import Any, NamedTuple
 import blackjax
 import jax
 import jax.numpy as jnp
+import numpy as np
 from blackjax.adaptation.base import get_filter_adapt_info_fn
 from blackjax.adaptation.mclmc_adaptation import MCLMCAdaptationState
 from blackjax.mcmc import adjusted_mclmc_dynamic
+from blackjax.mcmc.integrators import IntegratorState
 
+from noisefit.core.arrays import Floats
 from noisefit.heston.mcmc.target import JointDensity
 
 MCLMC_STEPS = 10  # Between draws, before any halving of the step.
@@ -21,6 +24,9 @@ ADJUSTED_MEAN_STEPS, ADJUSTED_MOST_STEPS = 24, 64
 NUTS_DEPTH = 8
 # BlackJAX aims at 5e-4 by default, but its tuner discounts the rare large errors near v = 0.
 _ENERGY_AIM = 1e-5
+# L over the root of the dimension, in whitened coordinates. BlackJAX's L suits the average
+# coordinate, which is one of the path's. The parameters' are several times as wide, and diffuse.
+_WHITENED_LENGTH = 8.0
 
 
 class Tuning(NamedTuple):
@@ -74,6 +80,22 @@ def _warm_up_mclmc(
         params=_cautious(position),
     )
     return state, Tuning(tuned.step_size, tuned.L)
+
+
+def mclmc_start(positions: Floats, rng: np.random.Generator) -> tuple[IntegratorState, Tuning]:
+    """Chains in whitened coordinates, to be tuned by `retuned`. Their first step has no force."""
+    chains, root = len(positions), math.sqrt(positions.shape[1])
+    momenta = rng.standard_normal(positions.shape)
+    momenta /= np.linalg.norm(momenta, axis=1, keepdims=True)
+    states = IntegratorState(positions, momenta, np.zeros(chains), np.zeros_like(positions))
+    return states, Tuning(0.1 * root, _WHITENED_LENGTH * root)
+
+
+def retuned(tuning: Tuning, effort: Effort) -> Tuning:
+    """With the step at which the median energy error, which grows as its sixth power, is on aim."""
+    error = float(np.median(np.where(effort.divergent, np.inf, effort.energy_error)))
+    factor = (_ENERGY_AIM / (error + 1e-300)) ** (1 / 6)
+    return tuning._replace(step_size=tuning.step_size * min(max(factor, 0.25), 4.0))
 
 
 def _draw_mclmc(
