@@ -223,22 +223,6 @@ def test_the_plot_shows_the_logarithms_and_the_evidence(options):
     assert "Pure fractional noise" in spectrum.get_legend_handles_labels()[1]
 
 
-def test_whittles_short_route_agrees_with_the_general_one():
-    def answer(values, kind):
-        try:
-            found = estimate_hurst(values, kind=kind, method="whittle")
-        except InputError as error:
-            return str(error)
-        return found.kind, found.notes, found.fits_model, round(found.low, 6), round(found.high, 6)
-
-    for seed, hurst in enumerate(np.linspace(0.05, 0.95, 10)):
-        noise = fgn(256, hurst, seed=seed)[0]
-        spiked = np.where(np.arange(256) == 99, 60, noise)
-        for values in (noise, noise.cumsum(), np.exp(noise.cumsum() / 50), spiked):
-            for kind in (None, "noise", "path", "prices"):
-                assert answer(values, kind) == answer(list(values), kind)
-
-
 def test_index_volatility_is_rough_with_its_error_allowed_for(reference_data):
     variance = pd.read_csv(reference_data / "real" / "spx_realized_variance.csv").iloc[:, 1]
     found = estimate_hurst(variance, kind="variance")

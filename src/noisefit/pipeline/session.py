@@ -44,6 +44,9 @@ class Session:
         self._workflow, self.is_on_node = workflow, not workflow.is_main_process
         # Snakemake limits OpenMP and BLAS, but not numba, which reads this when it is imported.
         os.environ["NUMBA_NUM_THREADS"] = "1"
+        # A training step frees more than glibc would keep, and the next would fault it in again.
+        os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(256 << 20))
+        os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(32 << 20))
         remember_parsed_files(PARSED_FILES)
         with _exiting_on_bad_input():
             self.plan = whole_plan(self._settings(config))

@@ -151,12 +151,8 @@ class Calendar:
         """What counting in `steps` took, in sentences."""
         notes, schedule = [], self.schedule
         if isinstance(schedule, Days) and schedule.week != EVERY_DAY:
-            days = "trading days, so a weekend is"
-            if schedule.week != WEEKDAYS:
-                days = f"{week_in_words(schedule.week)}, so other days are"
-            notes.append(f"Time counts {days} no gap.")
-            if holidays := int((self._scheduled - self.steps).sum()):
-                notes[-1] += f" Working days without a value ({holidays:,}) were taken as holidays."
+            holidays = int((self._scheduled - self.steps).sum())
+            notes.append(working_days_note(schedule.week, holidays))
         if closures := self.closures.sum():
             notes.append(f"Regular closures ({closures:,}) split the series into sessions.")
         if self.is_even and (uneven := np.sum(off_grid(self._due) & ~self.closures)):
@@ -298,6 +294,14 @@ def learn_calendar(times: pd.Index, longest_holiday: int = LONGEST_HOLIDAY) -> C
         return Calendar(times, learn_schedule(times), longest_holiday)
     size = pd.Timedelta(days=1) if times.dtype.kind in "mM" else 1
     return Calendar(times, FixedStep(size), longest_holiday)
+
+
+def working_days_note(week: str, holidays: int) -> str:
+    days = "trading days, so a weekend is"
+    if week != WEEKDAYS:
+        days = f"{week_in_words(week)}, so other days are"
+    taken = f" Working days without a value ({holidays:,}) were taken as holidays."
+    return f"Time counts {days} no gap.{taken if holidays else ''}"
 
 
 def period_name(periods_per_year: float) -> str:

@@ -25,11 +25,11 @@ from noisefit.fractional.hurst.kind import (
     steps_wander,
 )
 from noisefit.fractional.hurst.methods import METHODS
+from noisefit.fractional.hurst.plain import PlainSeries, plain_series, plain_whittle
 from noisefit.fractional.hurst.record import MODELS, Interval, record_notes
 from noisefit.fractional.hurst.residuals import fits_model
 from noisefit.fractional.hurst.result import HurstEstimate
 from noisefit.fractional.hurst.robust import RobustFit, fit_robust
-from noisefit.fractional.hurst.whittle import plain_whittle
 from noisefit.series.outliers import name_rows, outliers_of
 from noisefit.series.prepare import SPACINGS, Prepared, prepare
 
@@ -229,29 +229,29 @@ def _settled(
     return PreparedSeries(form, tuple(notes), detected=kind is None)
 
 
-def _plain_whittle(values: ArrayLike, kind: str | None) -> HurstEstimate | None:
-    if not (type(values) is np.ndarray and values.ndim == 1 and values.dtype == float):
-        return None
-    if not (plain := plain_whittle(values, kind)):
+def _plain_whittle(values: ArrayLike, kind: str | None, spacing: str) -> HurstEstimate | None:
+    series = plain_series(values, kind, spacing)
+    if not series or not (plain := plain_whittle(series.values, kind)):
         return None
     interval, found = plain
-    table = partial(_table_by_general_route, values.copy(), found)
     return HurstEstimate(
         *interval,
         kind=found,
         method="whittle",
-        points=len(values),
+        points=len(series.values),
         fits_model=True,
-        notes=(),
+        notes=series.notes,
         logarithms=found == "prices",
         detected=kind is None,
-        _analysed=partial(table, "analysed"),
-        _spectrum=partial(table, "spectrum"),
+        _analysed=partial(_table_by_general_route, series, found, spacing, "analysed"),
+        _spectrum=partial(_table_by_general_route, series, found, spacing, "spectrum"),
     )
 
 
-def _table_by_general_route(values: Floats, kind: str, name: str) -> pd.DataFrame:
-    return getattr(estimate_hurst(pd.Series(values), kind=kind, method="whittle"), name)
+def _table_by_general_route(plain: PlainSeries, kind: str, spacing: str, name: str) -> pd.DataFrame:
+    series = pd.Series(plain.values, plain.index, name=plain.name)
+    prepared = prepare_series(series, kind=kind, spacing=spacing, outliers="keep", robust=False)
+    return getattr(prepared.estimate("whittle"), name)
 
 
 def estimate_hurst(
@@ -315,7 +315,7 @@ def estimate_hurst(
     if kind is not None:
         one_of("kind", kind, KINDS)
     asks_more = logarithms or compare or over_time or missing is not None or kind == "variance"
-    if method == "whittle" and not asks_more and (found := _plain_whittle(values, kind)):
+    if method == "whittle" and not asks_more and (found := _plain_whittle(values, kind, spacing)):
         return found
     robust = model == "robust" and method == DEFAULT_METHOD
     prepared = prepare_series(

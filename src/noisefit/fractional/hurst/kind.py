@@ -30,7 +30,7 @@ ASK = (
 # Log Bayes factors: odds of about 150 to 1 to pick a kind, and 50 to 1 to refuse a stated one.
 _NO_DOUBT, _OVERRULES, _LEANS = 5.0, 4.0, 2.0
 PROPORTIONAL = 0.2  # the gain for each step at which logarithms plainly suit even noise
-_ROUGHEST_PATH = 0.05  # a rougher path cannot be told from noise with H near 1
+ROUGHEST_PATH = 0.05  # a rougher path cannot be told from noise with H near 1
 _BLOCK, _MOST_BLOCKS = 1024, 16
 _ONLY_PATHS, _ONLY_NOISE = 0.15, 1.2  # beyond these, `_jaggedness` leaves no doubt
 _FEWEST_RETURNS = 12
@@ -115,7 +115,7 @@ class _Evidence(NamedTuple):
 
     @property
     def is_plainly_path(self) -> bool:
-        return self.for_path >= _NO_DOUBT and self.path_hurst >= _ROUGHEST_PATH
+        return self.for_path >= _NO_DOUBT and self.path_hurst >= ROUGHEST_PATH
 
     @property
     def rules_out_path(self) -> bool:
@@ -130,7 +130,7 @@ def detect_kind(
     logarithms: bool = False,
     robust: bool = False,
 ) -> Form:
-    values, name = series.to_numpy(), re.sub(r"[\W_]", " ", str(series.name).lower())
+    values, name = series.to_numpy(), _words(series.name)
     standardised(values)
     _refuse_prices_with_stray_zeros(series)
     positive = not np.any(values <= 0)
@@ -159,16 +159,25 @@ def detect_kind(
         odds = _odds_for_path(path)
         noise = Form(series, "noise", logarithms or bool(gain > PROPORTIONAL * len(values)), times)
         # Very persistent noise is the twin of a rough path, and a mistake would move H far.
-        is_too_rough = evidence.for_path < -_LEANS and evidence.path_hurst < 2 * _ROUGHEST_PATH
+        is_too_rough = evidence.for_path < -_LEANS and evidence.path_hurst < 2 * ROUGHEST_PATH
         leans_to_noise = odds < -_LEANS and not is_path and (is_too_rough or _hurst(noise) < 0.72)
         if odds < -_NO_DOUBT or leans_to_noise:
             return noise
         # What is barely a path, as squared returns are, needs stronger odds.
-        needed = _LEANS if evidence.path_hurst >= _ROUGHEST_PATH else _NO_DOUBT
+        needed = _LEANS if evidence.path_hurst >= ROUGHEST_PATH else _NO_DOUBT
         is_path = (odds > needed and evidence.for_path > 0) or (is_path and _hurst(path) > 0.25)
     if not is_path:
         raise InputError(f"The series could be persistent noise or a rough path. {ASK}")
     return as_path()
+
+
+def names_a_kind(name: object) -> bool:
+    """Whether positive values of this name would be taken for prices or a variance."""
+    return bool(_PRICE.search(words := _words(name)) or _VARIANCE.search(words))
+
+
+def _words(name: object) -> str:
+    return re.sub(r"[\W_]", " ", str(name).lower())
 
 
 def _named_path(path: Form, is_price: bool, robust: bool) -> Form:
@@ -240,9 +249,7 @@ def _sample_terms(values: Floats, *, is_path: bool) -> Terms:
 def _evidence(values: Floats) -> _Evidence:
     noise = _sample_terms(values, is_path=False).curve()
     path = _sample_terms(values, is_path=True).curve()
-    return _Evidence(
-        path.log_evidence(_ROUGHEST_PATH) - noise.log_evidence(), noise.mode, path.mode
-    )
+    return _Evidence(path.log_evidence(ROUGHEST_PATH) - noise.log_evidence(), noise.mode, path.mode)
 
 
 def _odds_for_path(path: Form) -> float:

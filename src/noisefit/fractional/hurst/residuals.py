@@ -29,9 +29,10 @@ class Residuals:
         if spectrum is None or n != len(noise):
             spectrum = np.fft.rfft(noise - noise.mean(), n)
         nearest, filters = _nearest_filters(n, hurst)
-        self.errors, slopes = np.fft.irfft(filters * spectrum, n)[:, : len(noise)]
-        self.errors += (_inside(hurst) - nearest) * slopes
-        self._squares, self._slopes = self.errors**2, slopes**2
+        both = np.fft.irfft(filters * spectrum, n)[:, : len(noise)]
+        self.errors = both[0]
+        self.errors += (_inside(hurst) - nearest) * both[1]
+        self._squares = both * both
 
     @classmethod
     def of(cls, record: Record, hurst: float) -> "Residuals":
@@ -39,15 +40,17 @@ class Residuals:
 
     def inflation(self) -> float:
         """As `inflations`, for one row."""
-        together = len(self.errors) * (self._squares @ self._slopes)
-        return max(1.0, float(together / (self._squares.sum() * self._slopes.sum())))
+        errors, slopes = self._squares.sum(axis=1)
+        together = len(self.errors) * self._squares[0].dot(self._squares[1])
+        return max(1.0, float(together / (errors * slopes)))
 
     def fits(self) -> bool:
         """A portmanteau test of the errors' autocorrelation, robust to changing variance."""
         lags = min(_LAGS, len(self.errors) // 5)
         padded = np.concatenate([self.errors[1:], np.zeros(lags)])
-        sums, squares = np.correlate(padded, self.errors), np.correlate(padded**2, self._squares)
-        return bool(chdtrc(lags - 1, sums @ (sums / squares)) > MISFIT_LEVEL)
+        sums = np.correlate(padded, self.errors)
+        squares = np.correlate(padded * padded, self._squares[0])
+        return bool(chdtrc(lags - 1, sums.dot(sums / squares)) > MISFIT_LEVEL)
 
 
 def fits_model(record: Record, hurst: float | None = None) -> bool | None:

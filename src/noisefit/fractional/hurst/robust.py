@@ -37,7 +37,7 @@ _PILOT_POINTS, _NEAR_BROWNIAN = 20_000, 0.65
 _MISFIT_BANDS = 20
 _REWEIGHTED_UP_TO = 1.5
 _CLUSTER_LAGS = np.arange(1, 9)
-_VALUES_AT_ONCE = 1 << 21
+_VALUES_AT_ONCE, _LONGEST_KEPT = 1 << 21, 2000
 
 
 class Regressor(NamedTuple):
@@ -129,7 +129,7 @@ class _Likelihood:
         self.data = contrasts.of(values[None])[0]
         self.squares, self.counts = contrasts.sums(self.data**2), contrasts.counts - lost
         self.dof, self.points = float(self.counts.sum()), len(values)
-        trial = self.variances(prior_models(families))
+        trial = _prior_variances(contrasts, tuple(families))[1]
         pilot = trial[_scale_free(trial, (1 / trial) @ self.squares, self.counts).argmax()]
         is_path = families[0].shape.is_path
         self.regressors = _Regressors(contrasts, values, self.data, pilot, is_path)
@@ -188,17 +188,36 @@ def series_contrasts(record: Record, families: Sequence[Family]) -> Contrasts:
     if sum(part.stop - part.start for part in stretches) < len(times) / 2:
         raise InputError(ALONE)
     stride = -(-len(times) // _PILOT_POINTS)
-    contrasts = Contrasts(times, stretches[::stride])
     reference = Reference()
+    contrasts = _contrasts(times, stretches[::stride], reference)
     if contrasts.uses_reference and record.is_path:
-        trial = prior_models(families)
-        variances = total_variances(contrasts, families, trial)
+        trial, variances = _prior_variances(contrasts, tuple(families))
         squares = contrasts.sums(contrasts.of(values[None])[0] ** 2) + 1e-300
         logs = _scale_free(variances, (1 / variances) @ squares, contrasts.counts)
         if (hurst := quantiles(trial.hurst, np.exp(logs - logs.max()))[0]) > _NEAR_BROWNIAN:
             reference = Reference(min(round(hurst, 1), 0.9))
     is_done = stride == 1 and reference == Reference()
-    return contrasts if is_done else Contrasts(times, stretches, reference)
+    return contrasts if is_done else _contrasts(times, stretches, reference)
+
+
+def _contrasts(times: Floats, stretches: list[slice], reference: Reference) -> Contrasts:
+    """The short series of a table mostly share their times, and so all of this."""
+    if len(times) > _LONGEST_KEPT:
+        return Contrasts(times, stretches, reference)
+    return _kept_contrasts(times.tobytes(), tuple((s.start, s.stop) for s in stretches), reference)
+
+
+@lru_cache(maxsize=32)
+def _kept_contrasts(
+    times: bytes, ends: tuple[tuple[int, int], ...], reference: Reference
+) -> Contrasts:
+    return Contrasts(np.frombuffer(times), [slice(*pair) for pair in ends], reference)
+
+
+@lru_cache(maxsize=4)
+def _prior_variances(contrasts: Contrasts, families: tuple[Family, ...]) -> tuple[Models, Floats]:
+    models = prior_models(families)
+    return models, total_variances(contrasts, families, models)
 
 
 @lru_cache(maxsize=2)  # settling the kind has often made the fit that is then asked for

@@ -26,16 +26,16 @@ class InverseCovariance:
     """C^-1 and log det C of n values of fGn, at every node."""
 
     def __init__(self, n: int) -> None:
-        span = _span_of_exponentials(n)
-        self._span, wide = _fourier(span, n), _fourier(span, 2 * n)
-        density = np.repeat(_spectral_density(n), 2, axis=1)
+        parts = _span_of_exponentials(n)
+        span, density = np.vstack(parts), _spectral_density(n)
+        self._span, narrow = _fourier(span, n), _amplitudes(parts, n)
         embedded = fft.dct([fgn_autocovariance(n + 1, h) for h in NODES], type=1)
-        wrapped = _in_span(self._span, density) - _in_span(wide, np.repeat(embedded, 2, axis=1))
-        self._precision = 1 / density
-        capacitance = np.eye(len(span)) - wrapped @ _in_span(self._span, self._precision)
+        wrapped = _in_span(narrow, density) - _in_span(_amplitudes(parts, 2 * n), embedded)
+        self._precision = np.repeat(1 / density, 2, axis=1)
+        capacitance = np.eye(len(span)) - wrapped @ _in_span(narrow, 1 / density)
         self._correction = np.linalg.solve(capacitance, wrapped)
         self.log_determinant = (
-            np.log(density[:, ::2]) @ _multiplicity(n) + np.linalg.slogdet(capacitance)[1]
+            np.log(density) @ _multiplicity(n) + np.linalg.slogdet(capacitance)[1]
         )
         # Ones are an eigenvector of S.
         in_span = self._correction @ span.sum(axis=1) @ span
@@ -58,16 +58,21 @@ class InverseCovariance:
 inverse_covariance = lru_cache(maxsize=12)(InverseCovariance)
 
 
-def _span_of_exponentials(n: int) -> Floats:
-    """Orthonormal rows that span every exponential decay from either end."""
+def _span_of_exponentials(n: int) -> list[Floats]:
+    """Orthonormal rows that span every decay from either end: the even ones, and the odd."""
     rates = np.r_[0.0, np.geomspace(0.05 / n, 8.0, _RATES)]
     decays = np.exp(-np.minimum(np.outer(rates, np.arange(n)), 100))
     decays /= np.linalg.norm(decays, axis=1, keepdims=True)
-    rows = []
-    for sign in (1, -1):
-        _, values, vectors = np.linalg.svd(decays + sign * decays[:, ::-1], full_matrices=False)
-        rows.append(vectors[values > _LEAST_SINGULAR_VALUE])
-    return np.linalg.qr(np.vstack(rows).T)[0].T
+    parts = []
+    for sign, half in ((1, (n + 1) // 2), (-1, n // 2)):
+        weights = np.where(np.arange(half) < n // 2, np.sqrt(2), 1)  # the middle has no mirror
+        folded = (decays + sign * decays[:, ::-1])[:, :half] * weights
+        vectors, values, _ = np.linalg.svd(folded.T, full_matrices=False)
+        first = vectors.T[values > _LEAST_SINGULAR_VALUE] / weights
+        rows = np.zeros((len(first), n))
+        rows[:, ::-1][:, :half], rows[:, :half] = sign * first, first
+        parts.append(rows)
+    return parts
 
 
 def _spectral_density(n: int) -> Floats:
@@ -100,7 +105,19 @@ def _multiplicity(n: int) -> Floats:
     return counts
 
 
-def _in_span(span: Floats, eigenvalues: Floats) -> Floats:
-    """U' S U for the circulant S of each row of eigenvalues, from the transform of U."""
-    scaled = (span * row for row in np.sqrt(eigenvalues))
-    return np.stack([half @ half.T for half in scaled])  # A symmetric product is half the work.
+def _amplitudes(parts: list[Floats], n: int) -> list[Floats]:
+    """About their middle, the transform of even rows is real, and that of odd rows imaginary."""
+    turn = np.exp(1j * np.pi * (parts[0].shape[1] - 1) / n * np.arange(n // 2 + 1))
+    even, odd = (_fourier(rows, n).view(complex) * turn for rows in parts)
+    return [even.real.copy(), odd.imag.copy()]
+
+
+def _in_span(amplitudes: list[Floats], eigenvalues: Floats) -> Floats:
+    """U' S U for the circulant S of each row of eigenvalues. It keeps even and odd rows apart."""
+    even, size = len(amplitudes[0]), sum(map(len, amplitudes))
+    found = np.zeros((len(eigenvalues), size, size))
+    for matrix, root in zip(found, np.sqrt(eigenvalues), strict=True):
+        for block, rows in zip((slice(even), slice(even, size)), amplitudes, strict=True):
+            half = rows * root
+            matrix[block, block] = half @ half.T  # A symmetric product is half the work.
+    return found

@@ -11,13 +11,9 @@ from scipy import fft
 from noisefit.core.arrays import Floats, Integers
 from noisefit.core.progress import progress
 from noisefit.fractional.covariance import expected_periodogram
-from noisefit.fractional.hurst.curve import NODES, Curve
-from noisefit.fractional.hurst.record import Interval
-from noisefit.fractional.hurst.residuals import Residuals
+from noisefit.fractional.hurst.curve import NODES
 
-_MOST_BANDS, _FEWEST_PLAIN = 8192, 200
-_LARGEST_STEP, _WIDEST_NOISE = 7.0, 14.0  # in mean steps
-_CLEAR, _VERY_CLEAR = 2.0, 12.0  # log-likelihood ratios over the other kind
+_MOST_BANDS = 8192
 
 
 def whittle_log_likelihoods(noise: Floats) -> Floats:
@@ -34,53 +30,6 @@ def from_periodogram(periodogram: Floats, n: int) -> Floats:
     if len(starts) < count:
         periodogram = np.add.reduceat(periodogram, starts, axis=-1)
     return -count * np.log((periodogram @ weights).astype(float, copy=False) + 1e-300)
-
-
-def plain_whittle(values: Floats, kind: str | None) -> tuple[Interval, str] | None:
-    """The estimate and kind of an array that plainly needs none of the general route's care.
-
-    That route takes twenty times as long, and gives the same. None means that it must decide:
-    there may be a gap, an outlier, a frozen stretch, a poor fit or a doubt about the kind.
-    """
-    if len(values) < _FEWEST_PLAIN:
-        return None
-    least, most = float(values.min()), float(values.max())
-    if not -1e100 < least < most < 1e100 or (kind == "prices" and least <= 0):
-        return None
-    if kind == "prices":
-        values, most = np.log(values), 1e3
-    steps = values[1:] - values[:-1]
-    sizes = np.abs(steps)
-    usual = float(sizes.sum()) / len(sizes)
-    is_rounded_or_stale = np.count_nonzero(sizes) < 0.98 * len(sizes) or not sizes[-1]
-    if is_rounded_or_stale or not 1e-9 * max(most, -least) < usual > sizes.max() / _LARGEST_STEP:
-        return None
-    found = kind or ("noise" if most - least < _WIDEST_NOISE * usual else "path")
-    if kind is None and found == "path" and least > 0:
-        return None
-    noise = (values if found == "noise" else steps) / usual
-    n, spectrum = len(noise), np.fft.rfft(noise)
-    spectrum[0] = 0
-    periodogram = np.abs(spectrum[1 : (n + 1) // 2]) ** 2
-    curve = Curve(from_periodogram(periodogram, n))
-    # White noise passes for the steps of a very rough path, since its differences leak.
-    if not (0.03 if found == "noise" else 0.09) < curve.mode < 0.97:
-        return None
-    if kind is None or (curve.mode > 0.75 if found == "noise" else curve.mode < 0.35):
-        rival = periodogram * _differencing(n)[found != "noise"]
-        if from_periodogram(rival, n).max() > curve.height - (_CLEAR if kind else _VERY_CLEAR):
-            return None
-    residuals = Residuals(noise, curve.mode, spectrum)
-    if not residuals.fits():
-        return None
-    return curve.maximum(residuals.inflation()), found
-
-
-@lru_cache(maxsize=8)
-def _differencing(n: int) -> tuple[Floats, Floats]:
-    """The gains of a difference and of a running total, scaled to geometric mean 1."""
-    logs = 2 * np.log(np.sin(np.pi * np.arange(1, (n + 1) // 2) / n))
-    return np.exp(logs - logs.mean()), np.exp(logs.mean() - logs)
 
 
 @lru_cache(maxsize=8)
