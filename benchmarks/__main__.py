@@ -21,9 +21,14 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.works) - set(WORKS):
         parser.error(f"no such work: {', '.join(sorted(unknown))}. Choose from {', '.join(WORKS)}.")
-    names = options.works or list(WORKS)
+    lacking = {name: what for name, work in WORKS.items() if (what := work.lacks())}
+    for name in set(options.works) & set(lacking):
+        parser.error(f"{name} needs {lacking[name]}.")
+    for name in [] if options.works else lacking:
+        print(f"{name} is left out, since it needs {lacking[name]}.", file=sys.stderr)
+    names = options.works or [name for name in WORKS if name not in lacking]
     files = {name: RESULTS / f"{name}.json" for name in WORKS}
-    absent = [name for name in WORKS if name not in names and not files[name].exists()]
+    absent = [name for name in WORKS if name not in [*names, *lacking] and not files[name].exists()]
     if options.docs and absent:
         parser.error(f"--docs needs every work, and these have not been run: {', '.join(absent)}.")
 

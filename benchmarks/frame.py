@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,13 @@ class Quality:
     accuracy: str
     amount: float = 1.0
     errors: Sequence[float] = ()
+
+
+class Timed(NamedTuple):
+    """What a call returns if another program did the work and timed it, by each clock."""
+
+    result: Any
+    seconds: Mapping[str, float]
 
 
 Judge = Callable[[Data, list[Any]], Quality]
@@ -81,10 +88,14 @@ class Row:
 
 @dataclass(frozen=True)
 class Work:
-    """`inputs` runs once, in another process than any side, so it warms nothing."""
+    """`inputs` runs once, in another process than any side, so it warms nothing.
+
+    `lacks` names what an optional peer needs, if that is absent.
+    """
 
     sides: Mapping[str, Side]
     rows: Sequence[Row]
     accuracy: str
     inputs: Callable[[], Data] = field(default=dict)
     cores: int = 1
+    lacks: Callable[[], str | None] = lambda: None

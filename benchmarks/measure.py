@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.frame import PEERS, ROOT, Data, Measurement, Quality, Side
+from benchmarks.frame import PEERS, ROOT, Data, Measurement, Quality, Side, Timed
 from benchmarks.works.registry import WORKS
 
 CLOCKS = {"wall": time.perf_counter, "cpu": time.process_time}
@@ -58,8 +58,11 @@ def time_side(side: Side, data: Data, clock: str) -> Measurement:
     results, seconds = [], []
     for number in range(1 + side.warm_calls):
         started = now()
-        results.append(call(number))
-        seconds.append(now() - started)
+        found = call(number)
+        if not isinstance(found, Timed):
+            found = Timed(found, {clock: now() - started})
+        results.append(found.result)
+        seconds.append(found.seconds[clock])
     return Measurement(imports, seconds[0], median(seconds[1:]), side.judge(data, results))
 
 

@@ -29,6 +29,7 @@ CASES = [
     ("inspect", "sensor", 100_000),
     ("hurst", "rough", 100_000),
     ("hurst --by track --kind path", "tracks", 20_000),
+    ("hurst --by track --kind path --no-tracks", "tracks", 2_000),
     ("fill --no-check", "sensor", 10_000),
     ("fill --no-check", "uneven", 10_000),
 ]

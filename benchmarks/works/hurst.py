@@ -40,14 +40,21 @@ def _rmse_by_hurst(data: Data, results: list[Any]) -> Quality:
     return Quality(", ".join(f"{error:.3f}" for error in errors), errors=errors.tolist())
 
 
-def _singly(load: Callable[[], Estimator], n: int, series: int, judge: Any = _rmse) -> Side:
+def _singly(
+    load: Callable[[], Estimator],
+    n: int,
+    series: int,
+    judge: Any = _rmse,
+    given_as: Callable[[np.ndarray], Any] = list,
+    processes: int = 1,
+) -> Side:
     """A call for each series."""
 
     def start(data: Data) -> Call:
-        estimate, rows = load(), data[str(n)]
+        estimate, rows = load(), given_as(data[str(n)][:series])
         return lambda number: estimate(rows[number])
 
-    return Side(start, judge, warm_calls=series - 1)
+    return Side(start, judge, series - 1, processes)
 
 
 def _batched(load: Callable[[], Estimator], warm_calls: int) -> Side:
@@ -61,7 +68,7 @@ def _batched(load: Callable[[], Estimator], warm_calls: int) -> Side:
 
 
 def _many(**options: Any) -> Estimator:
-    from noisefit.fractional.hurst.many import estimate_hurst_many
+    from noisefit import estimate_hurst_many
 
     return lambda rows: estimate_hurst_many(rows, kind="noise", **options).hurst
 
@@ -105,53 +112,63 @@ def _nolds(name: str, **options: Any) -> Estimator:
     return partial(getattr(measures, name), **options)
 
 
-_our_whittle, _their_whittle = partial(_many, method="whittle"), partial(_whittlehurst, "whittle")
-_ONE, _PEER = "`estimate_hurst_many`, Whittle, one series", "`whittlehurst.whittle`"
-_CHECKED, _LOOP = "`estimate_hurst`, Whittle", "`whittlehurst.whittle` in a loop"
-_BATCH, _FULL = "`estimate_hurst_many`, 1,000 series", "The same with intervals"
-_LONG, _LONG_PEER = f"{_ONE} of 16,384", f"{_PEER}, 16,384"
+def _hourly(rows: np.ndarray) -> list[Any]:
+    import pandas as pd
 
-WHITTLE = Work(
-    sides={
-        _ONE: _singly(_our_whittle, 1024, 200),
-        _CHECKED: _singly(partial(_checked, method="whittle"), 1024, 200),
-        _PEER: _singly(_their_whittle, 1024, 200),
-        _LONG: _singly(_our_whittle, 16384, 20),
-        _LONG_PEER: _singly(_their_whittle, 16384, 20),
-        _BATCH: _batched(partial(_our_whittle, intervals=False), warm_calls=20),
-        _FULL: _batched(_our_whittle, warm_calls=10),
-        _LOOP: _batched(_whittlehurst_loop, warm_calls=1),
-    },
-    rows=[
-        Row("Whittle, a call with its interval, n = 1,024", _ONE, _PEER, 10),
-        Row("The same, n = 16,384", _LONG, _LONG_PEER, 10),
-        Row("Whittle with all checks of `estimate_hurst`, n = 1,024", _CHECKED, _PEER, 10),
-        Row("Whittle, batched, n = 1,024", _BATCH, _LOOP, 300),
-        Row("The same with intervals", _FULL, _LOOP),
-    ],
-    accuracy="RMSE of H",
-    inputs=_noise,
-)
+    return [pd.Series(row, pd.date_range("2020", periods=len(row), freq="h")) for row in rows]
+
+
+def _on_trading_days(rows: np.ndarray) -> list[Any]:
+    """Each starts a day later, as in a rolling window, and every 28th weekday is a holiday."""
+    import pandas as pd
+
+    days = pd.bdate_range("2000", periods=2 * rows.shape[1])
+    days = days.delete(range(0, len(days), 28))
+    return [pd.Series(row, days[start : start + len(row)]) for start, row in enumerate(rows)]
+
+
+def _with_a_spike(rows: np.ndarray) -> np.ndarray:
+    return np.where(np.arange(rows.shape[1]) == 100, 10.0, rows)
+
+
+def _whittle_work() -> Work:
+    ours, theirs = partial(_checked, method="whittle"), partial(_whittlehurst, "whittle")
+    peer, loop = "`whittlehurst.whittle`", "`whittlehurst.whittle` in a loop"
+    sides, rows = {}, []
+    for words, n, given_as, target in (
+        ("an array", 1024, list, 10),
+        ("a Series by the hour", 1024, _hourly, 10),
+        ("a Series on trading days", 1024, _on_trading_days, 10),
+        ("a list", 1024, np.ndarray.tolist, 10),
+        ("an array with an outlier", 1024, _with_a_spike, 10),
+        ("a Series by the hour", 16384, _hourly, 10),
+    ):
+        own, other = f"`estimate_hurst`, Whittle, {words}, {n:,}", f"{peer}, {n:,}"
+        series = min(_SERIES[n], 200)
+        sides[own] = _singly(ours, n, series, given_as=given_as, processes=3)
+        sides[other] = _singly(theirs, n, series, processes=3)
+        rows.append(Row(f"Whittle, {words}, n = {n:,}", own, other, target))
+    batch, full = "`estimate_hurst_many`, 1,000 series", "The same with intervals"
+    sides |= {
+        batch: _batched(partial(_many, method="whittle", intervals=False), warm_calls=20),
+        full: _batched(partial(_many, method="whittle"), warm_calls=10),
+        loop: _batched(_whittlehurst_loop, warm_calls=1),
+    }
+    rows += [Row("Whittle, batched, n = 1,024", batch, loop, 300), Row(full, full, loop)]
+    return Work(sides, rows, "RMSE of H", _noise)
 
 
 def _exact_work() -> Work:
     sides, rows = {}, []
     for n, series in ((1024, 100), (4096, 20)):
-        names = ("`estimate_hurst_many`, exact, one series", "`estimate_hurst`, exact")
-        one, checked, peer = (f"{name}, {n:,}" for name in (*names, "`whittlehurst.tdml`"))
-        sides |= {
-            one: _singly(_many, n, series),
-            checked: _singly(partial(_checked, method="exact"), n, series),
-            peer: _singly(partial(_whittlehurst, "tdml"), n, series),
-        }
-        rows += [
-            Row(f"Exact likelihood, a call with its interval, n = {n:,}", one, peer, 6),
-            Row("The same with all checks of `estimate_hurst`", checked, peer),
-        ]
+        ours, peer = f"`estimate_hurst`, exact, a Series, {n:,}", f"`whittlehurst.tdml`, {n:,}"
+        sides[ours] = _singly(partial(_checked, method="exact"), n, series, given_as=_hourly)
+        sides[peer] = _singly(partial(_whittlehurst, "tdml"), n, series)
+        rows.append(Row(f"Exact likelihood, a Series, n = {n:,}", ours, peer, 6))
     return Work(sides, rows, "RMSE of H", _noise)
 
 
-EXACT = _exact_work()
+WHITTLE, EXACT = _whittle_work(), _exact_work()
 
 _DEFAULT, _PURE = "`estimate_hurst`", "`estimate_hurst`, pure model"
 _ESTIMATORS = {

@@ -41,8 +41,8 @@ def _autocovariance_error(data: Data, results: list[Any]) -> Quality:
 
 FGN = Work(
     sides={
-        "`noisefit.fgn`": Side(_our_fgn, _autocovariance_error, warm_calls=10, processes=5),
-        "`stochastic`": Side(_stochastic_fgn, _autocovariance_error, warm_calls=10, processes=5),
+        "`noisefit.fgn`": Side(_our_fgn, _autocovariance_error, warm_calls=10, processes=3),
+        "`stochastic`": Side(_stochastic_fgn, _autocovariance_error, warm_calls=10, processes=3),
         "`fbm.FBM`": Side(_fbm_fgn, _autocovariance_error, warm_calls=1),
     },
     rows=[
@@ -65,6 +65,13 @@ def _our_mbm(data: Data) -> Call:
     from noisefit import mbm
 
     return lambda seed: mbm(STEPS, _rising, seed=seed)
+
+
+def _our_new_mbm(data: Data) -> Call:
+    """noisefit keeps the set-up of an h(t) that it has seen, so each call gets its own."""
+    from noisefit import mbm
+
+    return lambda seed: mbm(STEPS, lambda t, low=0.3 + 1e-6 * seed: low + 0.5 * t, seed=seed)
 
 
 def _fbm_mbm(data: Data) -> Call:
@@ -104,14 +111,16 @@ def _fbm_mbm_error(data: Data, results: list[Any]) -> Quality:
     return _covariance_error(matrix @ matrix.T, data["covariance"])
 
 
+_AGAIN = "`noisefit.mbm`, the same h(t)"
 MBM = Work(
     sides={
-        "`noisefit.mbm`": Side(_our_mbm, _our_mbm_error, warm_calls=50, processes=9),
-        "`fbm.mbm`": Side(_fbm_mbm, _fbm_mbm_error, warm_calls=1, processes=9),
+        "`noisefit.mbm`": Side(_our_new_mbm, _our_mbm_error, warm_calls=50, processes=3),
+        _AGAIN: Side(_our_mbm, _our_mbm_error, warm_calls=50, processes=3),
+        "`fbm.mbm`": Side(_fbm_mbm, _fbm_mbm_error, warm_calls=1, processes=3),
     },
     rows=[
-        Row("mBm, one path of 1,024 steps", "`noisefit.mbm`", "`fbm.mbm`", 400, "cold"),
-        Row("The same, with the same h(t) again", "`noisefit.mbm`", "`fbm.mbm`", 1000),
+        Row("mBm, one path of 1,024 steps", "`noisefit.mbm`", "`fbm.mbm`", 1000),
+        Row("The same, with the same h(t) again", _AGAIN, "`fbm.mbm`", 1000),
     ],
     accuracy="Relative error of the covariance of paths, and of increments",
     inputs=_exact_mbm,

@@ -1,11 +1,12 @@
-"""Whittle's short route gives what the general one gives, and takes what users pass."""
+"""The short route gives what the general one gives, and takes what users pass."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from noisefit import InputError, estimate_hurst, fgn
-from noisefit.fractional.hurst.estimate import _plain_whittle, prepare_series
+from noisefit.fractional.hurst.estimate import _by_short_route, prepare_series
+from noisefit.fractional.hurst.plain import PLAIN_METHODS
 
 N = 600
 NOISE = fgn(N, 0.4, seed=1)[0]
@@ -61,8 +62,8 @@ NOT_PLAIN = {
 }
 
 
-def general(values, kind=None, spacing="time"):
-    return prepare_series(values, kind=kind, spacing=spacing, robust=False).estimate("whittle")
+def general(values, kind=None, spacing="time", method="whittle"):
+    return prepare_series(values, kind=kind, spacing=spacing, robust=False).estimate(method)
 
 
 def figures(found):
@@ -74,7 +75,7 @@ def figures(found):
 @pytest.mark.parametrize("name", PLAIN)
 def test_usual_inputs_take_it_and_get_the_same_answer(name, spacing):
     short, expected = (
-        _plain_whittle(PLAIN[name], None, spacing),
+        _by_short_route(PLAIN[name], None, "whittle", spacing),
         general(PLAIN[name], None, spacing),
     )
     assert figures(short) == figures(expected)
@@ -83,22 +84,20 @@ def test_usual_inputs_take_it_and_get_the_same_answer(name, spacing):
 
 @pytest.mark.parametrize("name", NOT_PLAIN)
 def test_inputs_that_need_care_do_not(name):
-    assert _plain_whittle(NOT_PLAIN[name], None, "time") is None
+    assert _by_short_route(NOT_PLAIN[name], None, "whittle", "time") is None
 
 
 @pytest.mark.parametrize("kind", [None, "noise", "path", "prices"])
-def test_the_routes_agree_on_the_kind_and_on_refusals(kind):
+@pytest.mark.parametrize("method", PLAIN_METHODS)
+def test_the_routes_agree_on_the_kind_and_on_refusals(kind, method):
     def answer(route, values):
         try:
-            return figures(route(values, kind))
+            return figures(route(values, kind=kind, method=method))
         except InputError as error:
             return str(error)
-
-    def either(values, kind):
-        return estimate_hurst(values, kind=kind, method="whittle")
 
     for seed, hurst in enumerate(np.linspace(0.05, 0.95, 10)):
         noise = fgn(256 * (1 + 3 * (seed % 2)), hurst, seed=seed)[0]
         spiked = np.where(np.arange(len(noise)) == 99, 60, noise)
         for values in (noise, noise + 6, noise.cumsum(), np.exp(noise.cumsum() / 50), spiked):
-            assert answer(either, values) == answer(general, values)
+            assert answer(estimate_hurst, values) == answer(general, values)

@@ -25,7 +25,7 @@ from noisefit.fractional.hurst.kind import (
     steps_wander,
 )
 from noisefit.fractional.hurst.methods import METHODS
-from noisefit.fractional.hurst.plain import PlainSeries, plain_series, plain_whittle
+from noisefit.fractional.hurst.plain import PLAIN_METHODS, PlainSeries, plain_estimate, plain_series
 from noisefit.fractional.hurst.record import MODELS, Interval, record_notes
 from noisefit.fractional.hurst.residuals import fits_model
 from noisefit.fractional.hurst.result import HurstEstimate
@@ -229,29 +229,34 @@ def _settled(
     return PreparedSeries(form, tuple(notes), detected=kind is None)
 
 
-def _plain_whittle(values: ArrayLike, kind: str | None, spacing: str) -> HurstEstimate | None:
+def _by_short_route(
+    values: ArrayLike, kind: str | None, method: str, spacing: str
+) -> HurstEstimate | None:
     series = plain_series(values, kind, spacing)
-    if not series or not (plain := plain_whittle(series.values, kind)):
+    if not series or not (plain := plain_estimate(series.values, kind, method)):
         return None
     interval, found = plain
+    table = partial(_table_by_general_route, series, found, method, spacing)
     return HurstEstimate(
         *interval,
         kind=found,
-        method="whittle",
+        method=method,
         points=len(series.values),
         fits_model=True,
         notes=series.notes,
         logarithms=found == "prices",
         detected=kind is None,
-        _analysed=partial(_table_by_general_route, series, found, spacing, "analysed"),
-        _spectrum=partial(_table_by_general_route, series, found, spacing, "spectrum"),
+        _analysed=partial(table, "analysed"),
+        _spectrum=partial(table, "spectrum"),
     )
 
 
-def _table_by_general_route(plain: PlainSeries, kind: str, spacing: str, name: str) -> pd.DataFrame:
+def _table_by_general_route(
+    plain: PlainSeries, kind: str, method: str, spacing: str, name: str
+) -> pd.DataFrame:
     series = pd.Series(plain.values, plain.index, name=plain.name)
     prepared = prepare_series(series, kind=kind, spacing=spacing, outliers="keep", robust=False)
-    return getattr(prepared.estimate("whittle"), name)
+    return getattr(prepared.estimate(method), name)
 
 
 def estimate_hurst(
@@ -315,7 +320,8 @@ def estimate_hurst(
     if kind is not None:
         one_of("kind", kind, KINDS)
     asks_more = logarithms or compare or over_time or missing is not None or kind == "variance"
-    if method == "whittle" and not asks_more and (found := _plain_whittle(values, kind, spacing)):
+    may_be_plain = method in PLAIN_METHODS and not asks_more
+    if may_be_plain and (found := _by_short_route(values, kind, method, spacing)):
         return found
     robust = model == "robust" and method == DEFAULT_METHOD
     prepared = prepare_series(

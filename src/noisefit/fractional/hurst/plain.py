@@ -1,7 +1,7 @@
-"""Whittle's estimate of a series that plainly needs none of the general route's care.
+"""A likelihood's maximum, for a series that plainly needs none of the general route's care.
 
-That route takes twenty times as long, and gives the same. Wherever a function here returns None,
-it must decide: there may be a gap, an outlier, a frozen stretch, a poor fit or a doubtful kind.
+That route takes milliseconds more, and gives the same. Wherever a function here returns None, it
+must decide: there may be a gap, an outlier, a frozen stretch, a poor fit or a doubtful kind.
 """
 
 from functools import lru_cache
@@ -11,14 +11,16 @@ import numpy as np
 import pandas as pd
 
 from noisefit.core.arrays import Floats
-from noisefit.fractional.hurst.curve import NODES, Curve
+from noisefit.fractional.hurst.curve import LARGEST, NODES, SMALLEST, Curve
 from noisefit.fractional.hurst.kind import ROUGHEST_PATH, names_a_kind
-from noisefit.fractional.hurst.record import Interval
+from noisefit.fractional.hurst.likelihood import likelihood_curve
+from noisefit.fractional.hurst.record import Interval, Record
 from noisefit.fractional.hurst.residuals import Residuals
 from noisefit.fractional.hurst.whittle import from_periodogram
 from noisefit.series.calendar import LONGEST_HOLIDAY, MOST_HOLIDAYS, working_days_note
 from noisefit.series.schedules import DAY, WEEKDAYS, ticks
 
+PLAIN_METHODS = ("whittle", "exact")
 _FEWEST_POINTS = 200
 _LARGEST_STEP, _WIDEST_NOISE = 7.0, 14.0  # in mean steps
 _CLEAR, _VERY_CLEAR = 2.0, 12.0  # log-likelihood ratios over the other kind
@@ -88,8 +90,8 @@ def _spacing_notes(index: pd.Index) -> tuple[str, ...] | None:
     return (working_days_note(WEEKDAYS, holidays),) if is_few else None
 
 
-def plain_whittle(values: Floats, kind: str | None) -> tuple[Interval, str] | None:
-    """The estimate and the kind."""
+def plain_estimate(values: Floats, kind: str | None, method: str) -> tuple[Interval, str] | None:
+    """The estimate and the kind, which Whittle's likelihood checks for either method."""
     # An extreme's place is found in a third of the time of its value, and NaN counts as one.
     least, most = values.item(values.argmin()), values.item(values.argmax())
     if not -1e100 < least < most < 1e100 or (kind == "prices" and least <= 0):
@@ -118,6 +120,10 @@ def plain_whittle(values: Floats, kind: str | None) -> tuple[Interval, str] | No
         rival = from_periodogram(periodogram * _differencing(n)[not is_noise], n)
         rival = rival[_FIRST_PATH_NODE:] if is_noise else rival
         if rival.item(rival.argmax()) > curve.height - (_CLEAR if kind else _VERY_CLEAR):
+            return None
+    if method == "exact":
+        curve = likelihood_curve(Record(values / usual, is_path=not is_noise))
+        if not SMALLEST < curve.mode < LARGEST:
             return None
     residuals = Residuals(noise, curve.mode, spectrum)
     if not residuals.fits():
