@@ -164,3 +164,15 @@ def test_a_resumed_fit_is_the_same():
 def test_refusals(paths, options, message):
     with pytest.raises(InputError, match=message):
         fit_neural_sde(paths, **{"seed": 0} | options)
+
+
+def test_an_outlier_is_named_and_once_dropped_is_a_gap():
+    paths = np.random.default_rng(0).normal(size=(2, 100)).cumsum(axis=1)
+    spoilt, gapped = paths.copy(), paths.copy()
+    spoilt[1, 40], gapped[1, 40] = 50, np.nan
+    with pytest.raises(InputError, match="both sides: 50 in path 2"):
+        fit_neural_sde(spoilt)
+    dropped = checked_paths(spoilt, outliers="drop")
+    np.testing.assert_array_equal(dropped.values, checked_paths(gapped).values)
+    assert dropped.notes == ("Outliers (1) were left out: 50 in path 2.",)
+    assert checked_paths(spoilt, outliers="keep").is_complete

@@ -180,6 +180,7 @@ def fit_neural_sde(
     diffusion: str = "auto",
     steps: int = _USUAL_STEPS,
     missing: Missing = None,
+    outliers: str = "ask",
     device: str = "cpu",
     checkpoint: Checkpoint = NO_CHECKPOINT,
 ) -> NeuralSDEFit:
@@ -206,6 +207,8 @@ def fit_neural_sde(
         Of gradient descent. Up to as many again follow, once the model's parts are chosen.
     missing
         The numbers that stand for a missing value, or "none". Left out, codes such as -9999 do.
+    outliers
+        For values far from those on both sides: "ask" raises, and names them; or "drop" or "keep".
     device
         "cpu", "cuda" or "auto".
     """
@@ -213,7 +216,7 @@ def fit_neural_sde(
     one_of("scale", scale, ("auto", "constant", "varying"))
     one_of("diffusion", diffusion, ("auto", "constant"))
     steps, rng = whole_number("steps", steps), random_generator(seed)
-    data = checked_paths(paths, times, missing)
+    data = checked_paths(paths, times, missing, outliers)
     start, end = (data.times or (0.0, 1.0)) if horizon is None else (0.0, checked_horizon(horizon))
     step = checked_horizon(end - start) / data.steps
     parts = {"level", "past", "errors", *_HURST_PARTS[hurst]}

@@ -7,9 +7,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from noisefit.core.arrays import Floats, Integers
-from noisefit.core.checks import real_array
+from noisefit.core.checks import OUTLIERS, one_of, real_array
 from noisefit.core.errors import InputError
+from noisefit.core.wording import listed
 from noisefit.data.missing_codes import Missing, describe_codes, find_codes
+from noisefit.series.outliers import ask_or_note, find_outliers
 from noisefit.series.prepare import is_one_series, prepare
 
 FEWEST_POINTS, MOST_POINTS, MOST_VALUES, MOST_STEPS = 32, 10_001, 200_000, 60_000
@@ -58,7 +60,9 @@ class _Path(NamedTuple):
     after_closure: NDArray[np.bool_]
 
 
-def checked_paths(paths: Any, times: Any = None, missing: Missing = None) -> ObservedPaths:
+def checked_paths(
+    paths: Any, times: Any = None, missing: Missing = None, outliers: str = "ask"
+) -> ObservedPaths:
     rows, notes = _rows(paths), list[str]()
     _require_size(rows)
     clocks: list[Any] = [None] * len(rows) if times is None else _clocks(times, rows)
@@ -75,6 +79,9 @@ def checked_paths(paths: Any, times: Any = None, missing: Missing = None) -> Obs
     if (coded := find_codes(values, missing)).any():
         notes.append(describe_codes(values, coded, missing))
     kept = ~(coded | np.isnan(values))
+    one_of("outliers", outliers, OUTLIERS)
+    if outliers != "keep":
+        kept &= ~_outliers(np.where(kept, values, np.nan), at, path, outliers, notes)
     _require_points(path[kept])
     ends = at[kept].min(), at[kept].max()
     if not is_numeric:
@@ -165,6 +172,19 @@ def _at_own_times(
         )
         for one in series
     ]
+
+
+def _outliers(
+    values: Floats, at: Floats, path: Integers, choice: str, notes: list[str]
+) -> NDArray[np.bool_]:
+    """Normal noise and errors could only explain these as roughness or volatility."""
+    edges = np.flatnonzero(np.diff(path)) + 1
+    each = zip(np.split(values, edges), np.split(at, edges), strict=True)
+    flags = np.concatenate([find_outliers(own, positions=times) for own, times in each])
+    if flags.any():
+        named = listed([f"{values[k]:g} in path {path[k] + 1}" for k in np.flatnonzero(flags)])
+        notes.append(ask_or_note(choice, flags, named))
+    return flags
 
 
 def _on_a_grid(at: Floats, path: Integers, first: float, last: float) -> tuple[Floats, int]:

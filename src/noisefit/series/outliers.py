@@ -115,13 +115,17 @@ def screen(
     one_of("outliers", outliers, OUTLIERS)
     if outliers == "keep" or not (flags := outliers_of(prepared, log=log, at_end=at_end)).any():
         return prepared
-    named = name_rows(prepared, flags)
+    return prepared.masked(flags, ask_or_note(outliers, flags, name_rows(prepared, flags)))
+
+
+def ask_or_note(outliers: str, flags: Mask, named: str) -> str:
+    """The note that the flagged values were dropped. Under "ask" it raises instead."""
     if outliers == "ask":
         raise InputError(
             f"Some values lie far from those on both sides: {named}. Set `outliers` to drop if "
             "they are errors, or to keep if they are real."
         )
-    return prepared.masked(flags, f"Outliers ({flags.sum():,}) were left out: {named}.")
+    return f"Outliers ({flags.sum():,}) were left out: {named}."
 
 
 def name_rows(prepared: Prepared, flags: Mask) -> str:

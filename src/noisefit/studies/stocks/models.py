@@ -62,6 +62,7 @@ def variational(seen: Floats, training: Training) -> Fitted:
         seed=training.seed,
         hurst=_HURST_OPTIONS[training.settings.noise],
         diffusion="constant",
+        outliers="keep",  # the prices have been screened
         steps=steps_within(training.settings.steps),
         device=str(training.device),
         checkpoint=training.checkpoint,
