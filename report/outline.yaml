@@ -28,5 +28,5 @@ captions:
   headline_claims: >-
     The headline claims, published against measured. Each has its own scale, and holds if the
     measured 95% interval lies wholly in the green range. That range is our reading of the claim.
-    A diamond marks the published value, where the text prints one. A run that is too small, or
-    lacks the text's data, decides nothing.
+    A diamond marks the published value, where the authors print one. A run that is too small, or
+    lacks their data, decides nothing.

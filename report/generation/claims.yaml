@@ -61,7 +61,7 @@
 - id: score_nu_vanishes_inside
   source: Tong et al. (2022), C.1 and C.5
   claim: >-
-    The sparse GP's mean drops out of the perturbation, read with the text's 70 inducing times
+    The sparse GP's mean drops out of the perturbation, read with Tong et al.'s 70 inducing times
     within the horizon.
   published: its expectation is zero
   measure: *share

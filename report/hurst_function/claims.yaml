@@ -12,7 +12,7 @@
   at_most: 0.5
 - id: ratio_converges_fixed_window
   source: Tong et al. (2022), C.2
-  claim: The ratio estimator converges to h(t), read with the text's fixed window of 10.
+  claim: The ratio estimator converges to h(t), read with Tong et al.'s fixed window of 10.
   published: almost sure convergence
   measure: RMSE at 12,800 steps over RMSE at 200 steps.
   at_most: 0.5

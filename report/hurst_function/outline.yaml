@@ -3,7 +3,7 @@ part: tong
 place: 20
 captions:
   hurst_function_examples: >-
-    Estimated against true Hurst functions, on the first repeat of each case. Rows are the text's
+    Estimated against true Hurst functions, on the first repeat of each case. Rows are Tong et al.'s
     two functions, and columns add paths. Look for the band to narrow around the dashed truth. The
     ratio estimate is cut off where it leaves the frame.
   hurst_function_error: >-

@@ -1,4 +1,4 @@
-# A claim holds if its whole interval lies within `at_least` and `at_most`. The paper gives no
+# A claim holds if its whole interval lies within `at_least` and `at_most`. The DBPT paper gives no
 # tolerances, so these are ours. A published mean may be missed by its published sd.
 - id: dbpt_pointwise_psnr_mnist
   headline: DBPT reaches its PSNR on MNIST
@@ -19,7 +19,7 @@
   source: Noise-to-Process, Table 2
   claim: DBPT completes MNIST better than every baseline.
   published: by 5.07 dB
-  measure: Its PSNR less that of the best of the paper's five baselines, in dB.
+  measure: Its PSNR less that of the best of the DBPT paper's five baselines, in dB.
   at_least: 0
 - id: gp_fails_mnist
   source: Noise-to-Process, Table 2
@@ -42,7 +42,7 @@
   at_most: 0.99
 - id: dbpt_more_pixels_mnist
   source: Noise-to-Process, Appendix H
-  claim: DBPT improves on MNIST as more pixels are seen.
+  claim: DBPT improves on MNIST as more pixels are observed.
   published: no figure given
   measure: Its smallest gain in PSNR between steps of the sweep, in dB.
   at_least: 0
@@ -51,13 +51,13 @@
   claim: DBPT trains in under a minute on MNIST.
   published: under 1 minute
   measure: Seconds for each fit of a batch.
-  untestable: the paper says neither on which of its machines it was timed nor for how many steps
+  untestable: the DBPT paper says neither on which of its machines it was timed nor for how many steps
 - id: gp_time_mnist
   source: Noise-to-Process, Table 3
   claim: The GP takes far longer to train on MNIST than DBPT.
   published: 7 minutes against under 1
   measure: Seconds of the GP over those of DBPT.
-  untestable: the paper says neither on which of its machines it was timed nor for how many steps
+  untestable: the DBPT paper says neither on which of its machines it was timed nor for how many steps
 - id: dbpt_pointwise_psnr_cifar
   headline: DBPT reaches its PSNR on CIFAR
   unit: dB
@@ -77,7 +77,7 @@
   source: Noise-to-Process, Table 2
   claim: DBPT completes CIFAR better than every baseline.
   published: by 5.48 dB
-  measure: Its PSNR less that of the best of the paper's five baselines, in dB.
+  measure: Its PSNR less that of the best of the DBPT paper's five baselines, in dB.
   at_least: 0
 - id: gp_fails_cifar
   source: Noise-to-Process, Table 2
@@ -100,7 +100,7 @@
   at_most: 0.99
 - id: dbpt_more_pixels_cifar
   source: Noise-to-Process, Appendix H
-  claim: DBPT improves on CIFAR as more pixels are seen.
+  claim: DBPT improves on CIFAR as more pixels are observed.
   published: no figure given
   measure: Its smallest gain in PSNR between steps of the sweep, in dB.
   at_least: 0
@@ -109,13 +109,13 @@
   claim: DBPT trains in under a minute on CIFAR.
   published: under 1 minute
   measure: Seconds for each fit of a batch.
-  untestable: the paper says neither on which of its machines it was timed nor for how many steps
+  untestable: the DBPT paper says neither on which of its machines it was timed nor for how many steps
 - id: gp_time_cifar
   source: Noise-to-Process, Table 3
   claim: The GP takes far longer to train on CIFAR than DBPT.
   published: 22 minutes against under 1
   measure: Seconds of the GP over those of DBPT.
-  untestable: the paper says neither on which of its machines it was timed nor for how many steps
+  untestable: the DBPT paper says neither on which of its machines it was timed nor for how many steps
 - id: cnp_draws_nines
   source: Noise-to-Process, Appendix K
   claim: A CNP trained on nines completes sevens as nines.

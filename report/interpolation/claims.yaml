@@ -1,4 +1,4 @@
-# A claim holds if its whole interval lies within `at_least` and `at_most`. The paper gives no
+# A claim holds if its whole interval lies within `at_least` and `at_most`. The DBPT paper gives no
 # tolerances, so these are ours. A published mean may be missed by its published sd.
 - id: gp_suits_gp_data
   source: Noise-to-Process, 4.1
@@ -24,7 +24,7 @@
   published: stated in words
   measure: >-
     How far its training loss on the synthetic GP still moves when its steps are doubled, in nats
-    for each seen point.
+    for each observed point.
   at_least: 0.1
 - id: dbpt_pointwise_adapts
   headline: DBPT adapts where a wrong prior fails
@@ -50,26 +50,26 @@
   published: 647.92 ± 135.30
   measure: Minus the log mass of bins 0.02 wide on the series scaled to [0, 1], summed over hidden
     days.
-  untestable: the paper gives no units for this score, so ours are a guess
+  untestable: the DBPT paper gives no units for this score, so ours are a guess
 - id: dbpt_bia_mse
   source: Noise-to-Process, Table 1
   claim: DBPT reaches the published MSE on Baiyun Airport.
   published: 5.98 ± 2.91
   measure: Squared error on the series scaled to [0, 1], summed over hidden days.
-  untestable: the paper gives no units for this score, so ours are a guess
+  untestable: the DBPT paper gives no units for this score, so ours are a guess
 - id: dbpt_pdb_nll
   source: Noise-to-Process, Table 1
   claim: DBPT reaches the published NLL on SPD Bank.
   published: 501.00 ± 36.07
   measure: Minus the log mass of bins 0.02 wide on the series scaled to [0, 1], summed over hidden
     days.
-  untestable: the paper gives no units for this score, so ours are a guess
+  untestable: the DBPT paper gives no units for this score, so ours are a guess
 - id: dbpt_pdb_mse
   source: Noise-to-Process, Table 1
   claim: DBPT reaches the published MSE on SPD Bank.
   published: 3.40 ± 0.80
   measure: Squared error on the series scaled to [0, 1], summed over hidden days.
-  untestable: the paper gives no units for this score, so ours are a guess
+  untestable: the DBPT paper gives no units for this score, so ours are a guess
 - id: dbpt_pointwise_finance_place
   headline: DBPT comes second on two stocks
   unit: place of seven
@@ -77,19 +77,19 @@
   source: Noise-to-Process, Table 1
   claim: DBPT comes second on the two stocks.
   published: second, with rank 2.50
-  measure: Its place among the paper's seven methods, by average rank over NLL and MSE.
+  measure: Its place among the DBPT paper's seven methods, by average rank over NLL and MSE.
   at_most: 2.5
 - id: warped_gp_finance_place
   source: Noise-to-Process, Table 1
   claim: The warped GP comes first on the two stocks.
   published: first, with rank 1.75
-  measure: Its place among the paper's seven methods, by average rank over NLL and MSE.
+  measure: Its place among the DBPT paper's seven methods, by average rank over NLL and MSE.
   at_most: 1.5
 - id: sde_matching_finance_place
   source: Noise-to-Process, Table 1
   claim: SDE Matching does poorly on the two stocks.
   published: last, with rank 7.00
-  measure: Its place among the paper's seven methods, by average rank over NLL and MSE.
+  measure: Its place among the DBPT paper's seven methods, by average rank over NLL and MSE.
   at_least: 5
 - id: gp_finance_error
   source: Noise-to-Process, Table 1
@@ -100,13 +100,13 @@
 - id: dbpt_nll_below_markov
   source: Noise-to-Process, 4.2
   claim: DBPT has a lower NLL on the two stocks than the Markov model.
-  published: 574 against 710, in the paper's units
+  published: 574 against 710, in the DBPT paper's units
   measure: NLL of DBPT less that of the Markov model, in nats per point.
   at_most: 0
 - id: dbpt_nll_below_cnp
   source: Noise-to-Process, 4.2
   claim: DBPT has a lower NLL on the two stocks than the CNP.
-  published: 574 against 598, in the paper's units
+  published: 574 against 598, in the DBPT paper's units
   measure: NLL of DBPT less that of the better of our two CNPs, in nats per point.
   at_most: 0
 - id: finer_grid_jagged
@@ -136,9 +136,9 @@
   at_least: 1
 - id: mlp_decoder_collapses
   source: Noise-to-Process, Appendix J
-  claim: With an MLP as decoder, DBPT falls towards zero away from the seen points.
+  claim: With an MLP as decoder, DBPT falls towards zero away from the observed points.
   published: shown in a figure
-  measure: Size of its mean at hidden points over that at seen ones, about the seen values' average.
+  measure: Size of its mean at hidden points over that at observed ones, about the observed values' average.
   at_most: 0.5
 - id: transformer_decoder_worse
   source: Noise-to-Process, Appendix J
@@ -149,19 +149,19 @@
 - id: transformer_decoder_collapses
   source: Noise-to-Process, Appendix J
   claim: With a Transformer as decoder, DBPT falls towards zero away from the
-    seen points.
+    observed points.
   published: shown in a figure
-  measure: Size of its mean at hidden points over that at seen ones, about the seen values' average.
+  measure: Size of its mean at hidden points over that at observed ones, about the observed values' average.
   at_most: 0.5
 - id: dbpt_time_synthetic
   source: Noise-to-Process, Table 3
   claim: DBPT trains in under a minute on the synthetic task.
   published: under 1 minute
   measure: Seconds for each fit of a batch.
-  untestable: the paper says neither on which of its machines it was timed nor for how many steps
+  untestable: the DBPT paper says neither on which of its machines it was timed nor for how many steps
 - id: sde_matching_time
   source: Noise-to-Process, Table 3
   claim: SDE Matching takes far longer to train than DBPT.
   published: 18 minutes against under 1
   measure: Seconds of SDE Matching, which here needs no encoder, over those of DBPT.
-  untestable: the paper says neither on which of its machines it was timed nor for how many steps
+  untestable: the DBPT paper says neither on which of its machines it was timed nor for how many steps

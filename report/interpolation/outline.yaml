@@ -4,11 +4,11 @@ place: 10
 captions:
   series_bands: >-
     Each model's mean and 95% band on the first split of real series. A column has one vertical
-    scale, in the series' own unit. See whether a band widens between the seen points, and whether
+    scale, in the series' own unit. See whether a band widens between the observed points, and whether
     it holds the truth.
   synthetic_bands: >-
     Each model's mean and 95% band on one path of each synthetic process. A column has one vertical
-    scale. On the left only points 10 and 20 are seen, as in the text's figure; we show the first
+    scale. On the left only points 10 and 20 are observed, as in the DBPT paper's figure; we show the first
     path on which those two differ. Where the truth leaves a band, that model is too sure of itself.
   interpolation_scores: >-
     Each model's CRPS, where lower is better, and how often its 95% band holds the hidden truth.

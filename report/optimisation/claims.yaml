@@ -1,4 +1,4 @@
-# A claim holds if its whole interval lies within `at_least` and `at_most`. The paper gives no
+# A claim holds if its whole interval lies within `at_least` and `at_most`. The DBPT paper gives no
 # tolerances, so these are ours.
 - id: dbpt_pointwise_schwefel
   headline: DBPT optimises Schwefel best
@@ -7,7 +7,7 @@
   claim: DBPT is the best surrogate for optimising the Schwefel
     function.
   published: shown in a figure
-  measure: Mean regret of the best of the paper's six baselines, less its own.
+  measure: Mean regret of the best of the DBPT paper's six baselines, less its own.
   at_least: 0
 - id: dbpt_pointwise_rastrigin
   headline: DBPT optimises Rastrigin best
@@ -16,7 +16,7 @@
   claim: DBPT is the best surrogate for optimising the Rastrigin
     function.
   published: shown in a figure
-  measure: Mean regret of the best of the paper's six baselines, less its own.
+  measure: Mean regret of the best of the DBPT paper's six baselines, less its own.
   at_least: 0
 - id: gp_optimises_worse
   source: Noise-to-Process, 4.4

@@ -1,4 +1,4 @@
-# A claim holds if its whole interval lies within `at_least` and `at_most`. The text gives no
+# A claim holds if its whole interval lies within `at_least` and `at_most`. The authors give no
 # tolerances, so these are ours.
 - id: sparse_gp_smooth
   headline: The sparse GP samples smooth fractional noise
@@ -46,5 +46,5 @@
   source: Tong et al. (2022), eq 24-25
   claim: The baseline, as printed, samples multifractional Brownian motion.
   published: no figure given
-  measure: Relative error of the path covariance for the text's falling Hurst function.
+  measure: Relative error of the path covariance for Tong et al.'s falling Hurst function.
   at_most: 0.1

@@ -18,5 +18,5 @@ captions:
     consistent sampler stays at 1 or moves towards it.
   eigenvalues: >-
     Eigenvalues of the covariance of fBm, beside those of a squared-exponential kernel. The left
-    panel is Figure 8 of the text. The right one is for increments, which are what the sparse GP has
+    panel is Figure 8 of Tong et al. The right one is for increments, which are what the sparse GP has
     to represent: the variance to the right of the vertical line is beyond its inducing points.

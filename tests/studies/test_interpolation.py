@@ -122,7 +122,7 @@ def test_verdicts_follow_the_scores_but_only_on_the_texts_stocks():
     assert found["measured"]["dbpt_pointwise_finance_place"] == 2  # the dense variant is not ranked
     assert found["verdict"]["gp_suits_gp_data"] == "reproduced"
     assert found["verdict"]["markov_suits_markov_data"] == "not reproduced"
-    assert "not the paper's two stocks" in verdicts(scores, False)["rule"]["dbpt_nll_below_cnp"]
+    assert "DBPT paper's two stocks" in verdicts(scores, False)["rule"]["dbpt_nll_below_cnp"]
 
 
 def test_a_claim_about_a_model_that_was_not_run_is_undecided():

@@ -103,7 +103,9 @@ def grid_filter(
         kernel == "killed",
         history,
     )
-    return Filtered._make([scores, offsets, *record, "killed" if kernel == "killed" else "reflected"])
+    return Filtered._make(
+        [scores, offsets, *record, "killed" if kernel == "killed" else "reflected"]
+    )
 
 
 def log_likelihood(

@@ -10,7 +10,7 @@ from noisefit.evaluation.verdicts import evidence_table
 from noisefit.studies.generation.columns import KEYS
 from noisefit.studies.generation.theory import CAPTIONS, kernel_evidence
 
-FEWEST_SEEDS, FEWEST_STEPS, TEXTS_SIDE = 3, 1000, 28
+FEWEST_SEEDS, FEWEST_STEPS, PUBLISHED_SIDE = 3, 1000, 28
 FEWEST_SAMPLES = 500  # with 256, the nearest neighbour takes scribbles for digits
 _SOLVER_MARGIN = 2  # a difference must be this many times the solver's error
 _TRAINING = ["dataset", *KEYS]
@@ -110,7 +110,7 @@ def generation_evidence(
             "this run leaves out the appendix's form": "appendix" not in set(runs["form"]),
             "a training failed": runs["failure"].notna().any(),
             "the schedules are not the appendix's": not as_captioned,
-            "the images were shrunk": longest_side < TEXTS_SIDE,
+            "the images were shrunk": longest_side < PUBLISHED_SIDE,
             f"fewer than {FEWEST_SEEDS} seeds were trained": seeds < FEWEST_SEEDS,
             f"training took under {FEWEST_STEPS:,} steps": (runs["steps"] < FEWEST_STEPS).any(),
             "a Gaussian mixture gave the networks a head start": mixture > 0,

@@ -25,8 +25,8 @@ from noisefit.studies.dbpt_comparison import (
 )
 
 _FAIR_STEPS = 6000  # of DBPT on an image, which one core takes within the published minute
-_TEXTS_SEEN = {"mnist": 100, "cifar": 500}
-_TEXTS_SIDES = {"mnist": 28, "cifar": 32}
+_PUBLISHED_SEEN = {"mnist": 100, "cifar": 500}
+_PUBLISHED_SIDES = {"mnist": 28, "cifar": 32}
 _BASELINES = [model for model in BASELINES if model != "sde_matching"]
 
 
@@ -46,12 +46,12 @@ def image_evidence(
     tables = []
     for name, place in places.items():
         rows = scores[scores["dataset"] == place["dataset"]]
-        main, seen = rows[~rows["swept"]], _TEXTS_SEEN[name]
+        main, seen = rows[~rows["swept"]], _PUBLISHED_SEEN[name]
         reasons = [
             caveat,
             "" if place["is_the_texts"] else f"this run's images are not {name.upper()}",
-            "" if longest_side >= _TEXTS_SIDES[name] else "the images were shrunk",
-            "" if (main["seen"] == seen).all() else f"the paper sees {seen} pixels",
+            "" if longest_side >= _PUBLISHED_SIDES[name] else "the images were shrunk",
+            "" if (main["seen"] == seen).all() else f"the DBPT paper sees {seen} pixels",
             too_few(main["repeat"].nunique()),
         ]
         seconds = timing[timing["dataset"] == place["dataset"]].set_index("model")["seconds"]

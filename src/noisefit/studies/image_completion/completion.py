@@ -20,7 +20,7 @@ from noisefit.surrogates.base import Fit, Surrogate
 from noisefit.surrogates.observations import Observations
 
 # Counts of seen pixels are set for the DBPT paper's sizes. Other images keep the share.
-TEXTS_PIXELS = {"grey": 28 * 28, "colour": 32 * 32}
+PUBLISHED_PIXELS = {"grey": 28 * 28, "colour": 32 * 32}
 SCORES = ["psnr", "ssim", "crps", "cover80", "cover95", "flat_psnr"]
 PICTURES = ["dataset", "model", "repeat", "height", "width", "truth", "seen", "mean"]
 _NAMES = ["dataset", "model", "seen", "swept", "repeat"]
@@ -58,7 +58,7 @@ def complete_images(
         tone = "grey" if images.images.shape[3] == 1 else "colour"
         chosen = images.images[choose_images(images, sizes[tone]["images"], seeds[dataset])]
         truths[dataset] = [shrunk(image, longest_side) / 255 for image in chosen]
-        counts[dataset] = _counts(truths[dataset][0], sizes[tone], TEXTS_PIXELS[tone])
+        counts[dataset] = _counts(truths[dataset][0], sizes[tone], PUBLISHED_PIXELS[tone])
 
     def piece(key: str, some: range, dataset: str, seen: int) -> Tables:
         swept = seen != counts[dataset][0]

@@ -37,7 +37,7 @@ def completions(pictures: list[pd.DataFrame], names: Names, labels: list[dict[st
         + ("" if all(len(row.mean) for row in found[model]) else " (failed)")
         for model in models
     ]
-    plot_sheet(axes[0, 0], rows, ["Truth", "Seen", *titles])
+    plot_sheet(axes[0, 0], rows, ["Truth", "Observed", *titles])
     axes[0, 0].set_title(dataset_title(labels[0]))
     return figure
 
@@ -66,7 +66,7 @@ def pixel_sweep(summary: pd.DataFrame, names: Names, labels: list[dict[str, str]
                 if len(curve := found[found["model"] == model].sort_values("seen")):
                     panel.plot(curve["seen"], curve["mean"], lw=1, **model_style(model, names))
             name_failures(panel, set(found.loc[found["failed"] > 0, "model"]), names)
-            panel.set(title=dataset_title(label), xlabel="Seen pixels", ylabel=title)
+            panel.set(title=dataset_title(label), xlabel="Observed pixels", ylabel=title)
     legend_below(figure)
     return figure
 
@@ -79,6 +79,6 @@ def cnp_on_nines(pictures: pd.DataFrame) -> Figure:
         first = next(iter(taught.values()))
         sheet = [[as_picture(row, "truth") for row in first], [as_masked(row) for row in first]]
         sheet += [[as_picture(row, "mean") for row in part] for part in taught.values()]
-        plot_sheet(panel, sheet, ["Truth", "Seen", *(f"Trained on\n{name}" for name in taught)])
+        plot_sheet(panel, sheet, ["Truth", "Observed", *(f"Trained on\n{name}" for name in taught)])
         panel.set_title(f"From {case}")
     return figure

@@ -28,7 +28,7 @@ NO_CONVERGENCE = pd.DataFrame(
     columns=["repeat", "steps", "nll", "nll_at_twice_the_steps"], dtype=float
 )
 _VARIANTS = ["dbpt", "grid400", "grid800", "mlp", "transformer"]
-_TEXTS_PATHS = 10_000
+_PUBLISHED_PATHS = 10_000
 
 
 def interpolation_evidence(
@@ -43,8 +43,10 @@ def interpolation_evidence(
 ) -> pd.DataFrame:
     """The data sets `stocks` stand for the DBPT paper's two: Baiyun Airport, then SPD Bank."""
     caveat = caveat or too_few(scores["repeat"].nunique())
-    other_data = "" if are_the_texts else "this run's data are not the paper's two stocks"
-    few_paths = f"the paper draws {_TEXTS_PATHS:,} paths" if paths < _TEXTS_PATHS else ""
+    other_data = "" if are_the_texts else "this run's data are not the DBPT paper's two stocks"
+    few_paths = (
+        f"the DBPT paper draws {_PUBLISHED_PATHS:,} paths" if paths < _PUBLISHED_PATHS else ""
+    )
     places = zip_longest(("bia", "pdb"), stocks)
     each = {name: scores[scores["dataset"] == key] for name, key in places}
     table = {

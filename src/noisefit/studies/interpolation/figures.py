@@ -13,10 +13,10 @@ from noisefit.reporting.notices import FAILED_TEXT, nothing_to_show
 from noisefit.reporting.style import dataset_title, legend_below, panels
 
 _TITLES = {
-    "synthetic GP, two": "GP,\ntwo seen",
-    "synthetic Markov, two": "Markov,\ntwo seen",
-    "synthetic GP": "GP,\na tenth seen",
-    "synthetic Markov": "Markov,\na tenth seen",
+    "synthetic GP, two": "GP,\ntwo observed",
+    "synthetic Markov, two": "Markov,\ntwo observed",
+    "synthetic GP": "GP,\na tenth observed",
+    "synthetic Markov": "Markov,\na tenth observed",
 }
 _GROUPS = {
     "synthetic GP": "Synthetic GP",
@@ -75,7 +75,7 @@ def plot_band(panel: Axes, band: pd.DataFrame, colour: str) -> None:
     panel.fill_between(time, band["low"], band["high"], color=colour, alpha=0.3, lw=0)
     panel.plot(time, truth, color=GREY, lw=0.7, label="Truth")
     panel.plot(time, band["mean"], color=colour, lw=1)
-    panel.plot(time[seen], truth[seen], ".", color=BLACK, ms=3, label="Seen")
+    panel.plot(time[seen], truth[seen], ".", color=BLACK, ms=3, label="Observed")
     if band["mean"].isna().all():
         panel.text(0.5, 0.5, "failed", transform=panel.transAxes, **FAILED_TEXT)
     margin = 0.4 * (truth.max() - truth.min())

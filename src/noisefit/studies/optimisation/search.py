@@ -28,7 +28,7 @@ from noisefit.studies.dbpt_comparison import (
 from noisefit.surrogates.base import Surrogate
 from noisefit.surrogates.observations import Observations
 
-CANDIDATES, TEXTS_EVALUATIONS = 200, 35
+CANDIDATES, PUBLISHED_EVALUATIONS = 200, 35
 RUNS = ["dataset", "model", "repeat", "evaluation", "x", "value", "regret", "failure"]
 
 
@@ -138,8 +138,8 @@ def optimisation_evidence(runs: pd.DataFrame, caveat: str) -> pd.DataFrame:
     found["dkl_rastrigin"] = paired_difference(
         regret["Rastrigin"]["gp"], regret["Rastrigin"]["dkl"]
     )
-    short = runs["evaluation"].max() != TEXTS_EVALUATIONS
-    budget = f"the paper allows {TEXTS_EVALUATIONS} evaluations" if short else ""
+    short = runs["evaluation"].max() != PUBLISHED_EVALUATIONS
+    budget = f"the DBPT paper allows {PUBLISHED_EVALUATIONS} evaluations" if short else ""
     return evidence_table(found, caveat or budget or too_few(runs["repeat"].nunique()))
 
 

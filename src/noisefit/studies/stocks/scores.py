@@ -79,7 +79,7 @@ def stock_evidence(
     reasons = [
         ""
         if {tickers[key] for key in counts.index} == TICKERS
-        else "this run lacks fits of the paper's four stocks",
+        else "this run lacks fits of the four stocks of Tong et al.",
         below_budget(training),
         f"fewer than {FEWEST_REPEATS} seeds were trained"
         if (counts < FEWEST_REPEATS).any()
