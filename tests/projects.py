@@ -37,10 +37,10 @@ def download(ticker, start, end, **options):
 
 
 def copy_sources(target):
+    """With what is compiled and parsed, less the files that another worker may be writing."""
+    unfinished = shutil.ignore_patterns("*.pyc.*", ".partial-*", "*.tmp.*")
     for folder in SOURCES:
-        shutil.copytree(
-            CHECKOUT / folder, target / folder, ignore=shutil.ignore_patterns("__pycache__")
-        )
+        shutil.copytree(CHECKOUT / folder, target / folder, ignore=unfinished)
     for file in SOURCE_FILES:
         shutil.copy2(CHECKOUT / file, target)
     return target

@@ -61,6 +61,13 @@ def test_an_edit_to_an_inlined_formula_is_compiled_anew_with_a_word(copy):
         assert run_caller(copy) == (0.02, 0, [_ONCE])
 
 
+def test_a_later_process_parses_no_source_again(copy):
+    run_caller(copy)
+    code = "import noisefit.core.source as s; s._parse = None; import noisefit.caller"
+    environment = os.environ | {"PYTHONPATH": str(copy.parent)}
+    subprocess.run([sys.executable, "-B", "-c", code], env=environment, check=True)
+
+
 def test_it_runs_where_no_cache_can_be_written(copy):
     # A file in a folder's place stops root too, whom permissions do not.
     (blocked := copy / "__pycache__").touch()

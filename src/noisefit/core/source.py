@@ -21,7 +21,9 @@ PACKAGE = Path(__file__).resolve().parents[1]
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 _PARSER = hashlib.sha256(sys.version.encode() + Path(__file__).read_bytes()).digest()
 _FILES_REMEMBERED = 2000
+_BESIDE_BYTECODE = PACKAGE / "__pycache__" / "parsed_files.json"
 _known: dict[str, tuple[str, tuple[str, ...]]] = {}
+_parsed_here: set[str] = set()
 
 
 class Reach(NamedTuple):
@@ -87,22 +89,29 @@ def imports_of(path: Path) -> tuple[str, ...]:
 def _parsed(root: Path | Function) -> tuple[str, tuple[str, ...]]:
     path, function = root if isinstance(root, Function) else (root, "")
     source = path.read_bytes()
-    key = hashlib.sha256(_PARSER + bytes(path) + function.encode() + source).hexdigest()
+    place = path.relative_to(PACKAGE) if path.is_relative_to(PACKAGE) else path
+    key = hashlib.sha256(_PARSER + bytes(place) + function.encode() + source).hexdigest()
+    remember_parsed_files(_BESIDE_BYTECODE)
     if key not in _known:
         _known[key] = _parse(source, path, function)
+        _parsed_here.add(key)
     code, imports = _known[key]
     return code, tuple(imports)
 
 
+@cache
 def remember_parsed_files(store: Path) -> None:
-    """Parse only files whose bytes `store` does not know, and add them to it at exit."""
+    """Parse only files whose bytes `store` does not know, and add them to it at exit.
+
+    The package has a store of its own. A run names another, as the package may be read-only.
+    """
     with contextlib.suppress(OSError, ValueError):
         _known.update(json.loads(store.read_bytes()))
-    count, store = len(_known), store.absolute()
+    store = store.absolute()
 
     @atexit.register
     def save() -> None:
-        if len(_known) > count:
+        if _parsed_here:
             with contextlib.suppress(OSError):
                 write_text(json.dumps(dict(list(_known.items())[-_FILES_REMEMBERED:])), store)
 
