@@ -6,7 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from noisefit.heston.continuous import Step, simulate_continuous, transition
+from noisefit.heston.continuous import (
+    ReturnLaw,
+    Step,
+    log_return_density,
+    simulate_continuous,
+    transition,
+)
 from noisefit.heston.grid import (
     Resolution,
     condition_on_return,
@@ -15,7 +21,7 @@ from noisefit.heston.grid import (
     return_mixture,
     sample_paths,
 )
-from noisefit.heston.model import BARMAZ_TRUTH, DAY, Parameters
+from noisefit.heston.model import BARMAZ_TRUTH, DAY, Parameters, from_z, to_z
 from noisefit.heston.priors import EQUITY_INDEX
 
 FAR_BELOW_FELLER = Parameters(0.1, 1.0, 0.04, 1.0, -0.7)
@@ -84,12 +90,35 @@ def test_the_density_of_a_return_is_hestons(p, v, dt):
     density = waves.real.sum(axis=1) * 0.02 / sd / np.pi
     found = np.exp(condition_on_return(p, np.full(len(r), v), r, dt)[0])
     if (v, dt) == (0.04, DAY):
-        np.testing.assert_allclose(found, density, rtol=0.005)
-    # Given both ends the return is only nearly normal, and least so in a long step near zero.
-    total_variation = np.abs(found - density).sum() / density.sum() / 2
-    assert total_variation < (0.015 if dt == DAY else 0.04)
+        np.testing.assert_allclose(found, density, rtol=1e-4)
     mixed = stats.norm.pdf(r[:, None], means, np.sqrt(variances)) @ chances
-    np.testing.assert_allclose(mixed, found, rtol=0.002)
+    np.testing.assert_allclose(found, density, rtol=0.03)
+    total_variations = np.abs([found, mixed] - density).sum(axis=1) / density.sum() / 2
+    assert (total_variations < ([0.002, 0.015] if dt == DAY else [0.01, 0.04])).all()
+
+
+@settings(max_examples=60)
+@given(st.floats(-6, 5), st.floats(-2, 2), st.floats(-8, 8))
+def test_given_both_ends_the_return_is_normal_inverse_gaussian(log_dispersion, skew, r):
+    shape = np.exp(-log_dispersion)
+    a, b = np.sqrt(shape * (shape + skew**2)), skew * shape**0.5
+    expected = stats.norminvgauss.logpdf(r, a, b, 0.3 - 2 * skew, 2 * shape**0.5)
+    found = log_return_density(ReturnLaw(0.3, 2.0, 1 / shape, skew), r, np)
+    assert found == pytest.approx(expected, abs=0.003)
+
+
+def test_far_below_fellers_bound_the_score_at_the_truth_has_mean_zero():
+    """With a normal return given both ends, those of kappa, theta and rho lie two sds below it."""
+    rng, z = np.random.default_rng(0), to_z(FAR_BELOW_FELLER)
+    series = simulate_continuous(
+        FAR_BELOW_FELLER, EQUITY_INDEX.sample_initial(60, rng), 252, seed=rng
+    )
+    for nudge in np.diag([0.002, 0.02, 0.02, 0.02, 0.02]):
+        up, down = (
+            [log_likelihood(from_z(z + step), r, DAY, EQUITY_INDEX) for r in series[0]]
+            for step in (nudge, -nudge)
+        )
+        assert abs(stats.ttest_rel(up, down).statistic) < 3
 
 
 def fine_paths(p, returns, prior, substeps=100, n=60_000):
@@ -138,8 +167,8 @@ def test_a_crash_has_the_weight_that_a_sum_over_all_nodes_gives(crash):
     prior, step = EQUITY_INDEX.with_ranges({"v0": (0.02, 0.08)}), Step.of(BARMAZ_TRUTH, DAY)
     v = np.geomspace(1e-3, 5, 900)
     widths = v * np.log(v[1] / v[0])
-    log_density, mean, variance = transition(step, v[:, None], v, np)
+    log_density, law = transition(step, v[:, None], v, np)
     joint = np.exp(log_density + prior.log_initial_density(v)[:, None])
-    expected = widths @ (joint * stats.norm.pdf(crash, mean, np.sqrt(variance))) @ widths
+    expected = widths @ (joint * np.exp(log_return_density(law, crash, np))) @ widths
     found = log_likelihood(BARMAZ_TRUTH, [crash], DAY, prior, resolution=Resolution())
     assert found == pytest.approx(np.log(expected), abs=0.01)

@@ -5,7 +5,14 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 from noisefit.core.errors import InputError
-from noisefit.heston.model import BARMAZ_TRUTH, DAY, Parameters, log_transition_density, simulate
+from noisefit.heston.model import (
+    BARMAZ_TRUTH,
+    DAY,
+    Parameters,
+    from_z,
+    log_transition_density,
+    simulate,
+)
 from noisefit.heston.priors import EQUITY_INDEX, resolve_prior
 from noisefit.heston.variants import SHOCKS
 
@@ -38,6 +45,18 @@ def test_the_scaled_prior_follows_the_size_of_returns():
     assert large.sd[0] == pytest.approx(10 * small.sd[0])
     assert large.log_v0_mean - small.log_v0_mean == pytest.approx(np.log(100))
     assert small.mean[4] == 0
+
+
+def test_the_scaled_priors_densities_and_draws_are_those_of_one_normal_law():
+    prior, shift = resolve_prior("scaled", np.full(40, 0.01), DAY), np.array([0, 0, 1, 0.5, 0, 1])
+    covariance = np.diag([*prior.sd, prior.log_v0_sd]) ** 2 + 9 * np.outer(shift, shift)
+    law = stats.multivariate_normal([*prior.mean, prior.log_v0_mean], covariance)
+    for *z, log_v0 in law.rvs(5, random_state=0):
+        first = prior.log_initial_density(np.exp(log_v0), given=from_z(np.array(z))) + log_v0
+        assert prior.log_density(np.array(z)) + first == pytest.approx(law.logpdf([*z, log_v0]))
+    np.testing.assert_allclose(np.cov(prior.sample(50_000, 0).T), covariance[:5, :5], atol=0.15)
+    theta = np.exp(prior.with_ranges({"theta": (0.01, 0.09)}).sample(50_000, 0)[:, 2])
+    np.testing.assert_allclose(np.quantile(theta, [0.025, 0.975]), [0.01, 0.09], rtol=0.03)
 
 
 def test_a_range_is_the_central_95_percent_of_the_prior():

@@ -135,3 +135,10 @@ def test_ranges_that_start_late_cost_only_the_rivals_that_need_them(bars):
     test = fit_volatility(table, ess=20, seed=0).backtest(models=["pool", "har", "gjr-t"])
     assert list(test.summary.index) == ["pool", "gjr-t"]
     assert "HAR is left out" in str(test)
+
+
+def test_basels_light_counts_the_breaches_at_99_per_cent_whatever_the_level(fit):
+    options = {"models": ["garch-t"], "scored": 250}
+    count = fit.backtest(levels=[0.99], **options).summary["breaches_99"].iloc[0]
+    assert count > 0
+    assert f"had {count} beyond the 99%" in str(fit.backtest(levels=[0.975], **options))

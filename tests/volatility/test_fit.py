@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
+from scipy.linalg import toeplitz
+from scipy.signal import lfilter
 
 from noisefit import InputError, fgn, fit_heston, fit_volatility, load_fit, plot, save_fit
 from noisefit.volatility.market import read_market
@@ -166,3 +168,11 @@ def test_ten_days_risk_allows_for_a_market_that_closes_a_day_behind(lag):
     tested = found.backtest(10, models=["dcc"], refit_every=500).forecasts
     assert tested["variance"].mean() ** 0.5 == pytest.approx(sd, rel=0.1)
     assert ("different hours" in str(found)) == bool(lag)
+
+
+def test_a_fund_with_smoothed_returns_has_the_ten_day_risk_of_its_true_law():
+    returns = lfilter([0.005], [1, -0.4], np.random.default_rng(0).normal(size=2500))
+    fit = fit_volatility(np.exp(returns.cumsum()), model="garch-t", ess=20, seed=0)
+    sd = 0.005 * np.sqrt(np.sum(toeplitz(0.4 ** np.arange(10))) / (1 - 0.4**2))
+    assert fit.forecast(10).value_at_risk(0.99) == pytest.approx(2.326 * sd, rel=0.12)
+    assert "widened" in " ".join(fit.diagnostics["cautions"])

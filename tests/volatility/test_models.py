@@ -8,6 +8,7 @@ from arch import arch_model
 from arch.univariate import SkewStudent
 from scipy import stats
 from scipy.integrate import quad
+from scipy.linalg import toeplitz
 
 from noisefit.core.errors import InputError
 from noisefit.volatility.market import read_market
@@ -151,3 +152,17 @@ def test_the_rough_filter_has_the_likelihood_of_a_particle_filter():
     np.testing.assert_allclose(process.log_scores(history) - np.log(0.01), exact, atol=1e-9)
     assert exact.sum() == pytest.approx(sum(scores), abs=1.5)
     assert np.abs(exact - scores).mean() < 0.03
+
+
+@pytest.mark.parametrize("noise", [0.04, 0.1, 0.4])
+def test_a_measure_with_normal_noise_has_the_normal_likelihood_however_sharp(noise):
+    p = {"H": 0.1, "level": 0.0, "reversion": 0.02, "vol_of_vol": 0.25, "noise_dof": 1e5}
+    days, rng = 300, np.random.default_rng(0)
+    response = np.exp(-np.outer(np.arange(1000), RATES + 0.02)) @ loadings(0.1)
+    lagged = 0.25**2 * np.correlate(response, response, "full")[999 : 999 + days]
+    covariance = toeplitz(lagged) + noise**2 * np.eye(days)
+    logs = np.linalg.cholesky(covariance) @ rng.standard_normal(days)
+    history = History.of(np.full(days, np.nan), measures=np.exp(logs))
+    found = RoughProcess(p | {"noise": noise}, history).log_scores(history).sum()
+    exact = stats.multivariate_normal(cov=covariance).logpdf(logs - history.measure_levels[0])
+    assert found == pytest.approx(exact, abs=0.5)

@@ -268,3 +268,10 @@ def test_new_rows_may_come_asset_by_asset_and_must_be_like_the_prices():
         old.appended({"A": 0.01, "B": 0.02})
     with pytest.raises(InputError, match="no price"):
         old.appended(last.set_axis([pd.Timestamp("2001-01-02")]))
+
+
+@pytest.mark.parametrize("zone", [None, "America/New_York"])
+def test_realised_variance_stamped_at_the_close_joins_that_days_price(bars, zone):
+    stamped = bars["measured"].shift(16, freq="h").tz_localize(zone)
+    found = read_market(bars["Close"], realized=stamped).history.measures
+    np.testing.assert_array_equal(found, bars["measured"].iloc[1:])

@@ -164,7 +164,7 @@ def _heston(options: argparse.Namespace, market: Market) -> HestonFit | None:
     if asked:
         return fitted(flow=_flow(options, market)) if options.flow else fitted()
     with suppress(NotConvergedError):  # The forecast stands, and `parameters` are then its own.
-        return fitted(ess=200)
+        return fitted(ess=100, paths=512 if options.out else 1)  # Only variance.csv needs paths.
     return None
 
 

@@ -38,7 +38,6 @@ from noisefit.heston.euler_passes import collect, indices, inner, recorded
 # A pair near zero has two more fields, and z is the argument of `normal_inverse_gaussian`.
 _LOG_CHANCE, _HEIGHT, _SHARPNESS, _CENTRE, _DISPERSION, _SKEW = range(0, 6 * WIDTH, WIDTH)
 _PAIR, _PAIR_NEAR_ZERO = 4 * WIDTH, 6 * WIDTH
-_NEAR_ZERO = 4.0  # The mean of `rate` v', above which the dispersion is about 0.05 or less.
 _NEGLIGIBLE = 16.0  # Nats below the best, where a draw or a forecast stops looking.
 Bands = tuple[Integers, Integers, Integers, Integers]
 
@@ -52,7 +51,8 @@ def bands(step: Step, nodes: Floats, reach: float) -> Bands:
     roots, radius = np.sqrt(step.rate * nodes), (reach + 1) / math.sqrt(2)
     lows = np.maximum(np.searchsorted(roots, centres[::WIDTH] - radius) - 1, 0)
     highs = np.searchsorted(roots[:-1], centres[WIDTH - 1 :: WIDTH] + radius)
-    sizes = np.where(centres[::WIDTH] ** 2 < _NEAR_ZERO, _PAIR_NEAR_ZERO, _PAIR)
+    # Further out, a normal return moves the log-likelihood of 1,000 days by about 0.01.
+    sizes = np.where(centres[::WIDTH] < 0.6 * reach, _PAIR_NEAR_ZERO, _PAIR)
     return lows, highs, sizes, np.append(0, np.cumsum(sizes * (highs - lows + 1)))
 
 

@@ -103,9 +103,8 @@ def grid_filter(
         kernel == "killed",
         history,
     )
-    return Filtered._make(
-        [scores, offsets, *record, "killed" if kernel == "killed" else "reflected"]
-    )
+    used = "killed" if kernel == "killed" else "reflected"
+    return Filtered._make([scores, offsets, *record, used])
 
 
 def log_likelihood(

@@ -16,11 +16,10 @@ from noisefit.core.progress import progress
 from noisefit.core.wording import counted, time_label
 from noisefit.data.plain import plain
 from noisefit.volatility import coverage
-from noisefit.volatility.forecast import LEVELS, SIDES, checked_levels, percent
+from noisefit.volatility.forecast import LEVELS, SIDES, checked_levels, percent, widening
 from noisefit.volatility.market import Market
 from noisefit.volatility.models.base import Assumptions, History, Model, Process
 from noisefit.volatility.models.registry import MODELS, make_model
-from noisefit.volatility.portfolio import widening
 from noisefit.volatility.seasons import daily_pattern
 
 WINDOW = 2520
@@ -55,6 +54,13 @@ class Backtest(Result):
         beyond = table["return"] - table[f"quantile_{level}"]
         return (beyond < 0 if self.side == "long" else beyond > 0).to_numpy()
 
+    def _basel_breaches(self, table: pd.DataFrame) -> np.ndarray:
+        """Those of the 99% value at risk in Basel's window, whatever the levels."""
+        return self._tail_chances(table)[-coverage.BASEL_DAYS :] < 0.01
+
+    def _tail_chances(self, table: pd.DataFrame) -> Floats:
+        return (table["pit"] if self.side == "long" else 1 - table["pit"]).to_numpy()
+
     @cached_property
     def summary(self) -> pd.DataFrame:
         """Scores and tests by model.
@@ -77,7 +83,6 @@ class Backtest(Result):
         for name in self.levels:
             level, breaches = float(name) / 100, self.breaches(table, name)
             tail, joint = table[breaches], coverage.coverage_test(breaches, level)
-            chances = table["pit"] if self.side == "long" else 1 - table["pit"]
             misses = (table["return"] - table[f"quantile_{name}"]).abs()
             scores = {
                 "due": len(table) * (100 - float(name)) / 100,
@@ -88,11 +93,11 @@ class Backtest(Result):
                 "rejected": joint < SIGNIFICANCE,
                 "pinball": (misses * np.where(breaches, level, 1 - level)).mean(),
                 "shortfall_ratio": tail["return"].mean() / tail[f"tail_{name}"].mean(),
-                "shortfall_test": coverage.shortfall_test(chances.to_numpy(), level),
+                "shortfall_test": coverage.shortfall_test(self._tail_chances(table), level),
             }
             row |= {f"{key}_{name}": value for key, value in scores.items()}
-        if self.days == 1 and "99" in self.levels:
-            row["traffic_light"] = coverage.traffic_light(self.breaches(table, "99"))
+        if self.days == 1 and self.levels:
+            row["traffic_light"] = coverage.traffic_light(self._basel_breaches(table))
         if "realized" in table:
             row["qlike"] = qlike(table["realized"], table["realized_forecast"]).mean()
         return row
@@ -110,9 +115,7 @@ class Backtest(Result):
         if self.levels:
             words.append(_shortfall_verdict(own, self.levels[-1]))
         if "traffic_light" in own:
-            last = self.breaches(self.forecasts.iloc[: int(own["days"])], "99")[
-                -coverage.BASEL_DAYS :
-            ]
+            last = self._basel_breaches(self.forecasts.iloc[: int(own["days"])])
             words.append(
                 f"Basel's traffic light is {own['traffic_light']}: the last {len(last)} periods "
                 f"had {last.sum()} beyond the 99% value at risk."

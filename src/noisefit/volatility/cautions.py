@@ -13,6 +13,7 @@ from noisefit.volatility.prices import Steps
 
 _SUSPECT = 9.0  # typical moves, which is about six standard deviations
 _SUSPECT_LAST, _RECENT = 5.0, 60
+_MOST_SPILLOVER = 0.5  # the most that news shown one period late can give
 
 
 def data_cautions(levels: Prepared, steps: Steps) -> list[str]:
@@ -25,7 +26,7 @@ def data_cautions(levels: Prepared, steps: Steps) -> list[str]:
         *_last_moves(levels),
         *jumps,
         *frozen,
-        *_autocorrelated(steps.returns, len(levels.columns) > 1),
+        *_autocorrelated(steps.returns),
     ]
 
 
@@ -63,10 +64,10 @@ def _frozen(levels: Prepared) -> list[str]:
     return cautions
 
 
-def _autocorrelated(returns: Floats, is_portfolio: bool) -> list[str]:
+def _autocorrelated(returns: Floats) -> list[str]:
     returns = returns[~np.isnan(returns)]
     correlation = np.corrcoef(returns[:-1], returns[1:])[0, 1]
-    if is_portfolio and correlation > 0:  # Its forecast allows for that.
+    if 0 < correlation < _MOST_SPILLOVER:  # The forecast allows for that.
         return []
     # A few turbulent weeks can carry the correlation, so its standard error is the robust one.
     products = returns[:-1] * returns[1:]

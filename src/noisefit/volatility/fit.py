@@ -18,12 +18,18 @@ from noisefit.heston.posterior import summarise
 from noisefit.heston.priors import Prior, Ranges
 from noisefit.volatility.backtest import Backtest, backtest, window_start
 from noisefit.volatility.columns import Weights
-from noisefit.volatility.forecast import LEVELS, Forecast, checked_levels, scenario_count
+from noisefit.volatility.forecast import (
+    LEVELS,
+    Forecast,
+    checked_levels,
+    scenario_count,
+    spillover,
+    widening,
+)
 from noisefit.volatility.market import Market, read_market
 from noisefit.volatility.models.base import Assumptions, Draws, History, Model, Process
 from noisefit.volatility.models.dcc import Dependence
 from noisefit.volatility.models.registry import MODELS, default_model, make_model, rivals
-from noisefit.volatility.portfolio import spillover, widening
 from noisefit.volatility.report import RiskReport
 from noisefit.volatility.seasons import daily_pattern
 
@@ -149,11 +155,11 @@ class VolatilityFit(Result):
     def diagnostics(self) -> dict[str, Any]:
         """Figures of the fit, `notes` on how the data were read, and `cautions`."""
         cautions = list(self.market.cautions)
-        if correlation := spillover(self.past):
+        if len(correlations := spillover(self.past)):
             cautions.append(
-                f"Each return of the portfolio has a correlation of {correlation:.2f} with the "
-                "next, as when markets close at different hours. Risk beyond one period is widened "
-                "for that. The volatility and the correlations are those of the closes as given."
+                f"Each return has a correlation of {correlations[0]:.2f} with the next, as with "
+                "stale prices or markets that close at different hours. Risk beyond one period is "
+                "widened for that. All other figures are those of the closes as given."
             )
         if self.posterior.ess < 20:
             cautions.append(

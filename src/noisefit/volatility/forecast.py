@@ -15,12 +15,14 @@ from noisefit.core.errors import InputError
 from noisefit.core.wording import counted
 from noisefit.data.groups import table_lines
 from noisefit.data.plain import plain
+from noisefit.volatility.models.base import History
 from noisefit.volatility.models.registry import MODELS
 
 LEVELS = (0.95, 0.99)
 SIDES = ("long", "short")
 MOST_DAYS = 2520
 _MOST_VALUES = 50_000_000
+_CLEAR, _MOST_LAGS = 2.5, 10  # standard errors; periods
 
 
 def checked_levels(levels: Any) -> tuple[float, ...]:
@@ -45,6 +47,30 @@ def scenario_count(days: int, paths: int | None) -> int:
     if whole_number("paths", paths) * days > _MOST_VALUES:
         raise InputError(f"`paths` times `days` must be at most {_MOST_VALUES:,}.")
     return paths
+
+
+def spillover(past: History) -> Floats:
+    """The returns' autocorrelations from lag 1 on, for as long as they are clearly positive.
+
+    A market that closes early, or a fund with stale prices, shows a day's news in later returns.
+    """
+    found: list[float] = []
+    if past.has_returns:
+        returns = np.clip(past.returns, -3 * past.unit, 3 * past.unit)
+        returns = returns - np.nanmean(returns)
+        for lag in range(1, _MOST_LAGS + 1):
+            products = np.nan_to_num(returns[:-lag] * returns[lag:])
+            if products.sum() <= _CLEAR * np.linalg.norm(products):
+                break
+            found.append(products.sum() / np.count_nonzero(products) / np.nanmean(returns**2))
+    return np.array(found)
+
+
+def widening(past: History, days: Any) -> Any:
+    """The factor by which those correlations widen a sum of `days` returns."""
+    correlations = spillover(past)
+    lags = np.arange(1, len(correlations) + 1)
+    return np.sqrt(1 + 2 * np.maximum(1 - np.multiply.outer(1 / days, lags), 0) @ correlations)
 
 
 @dataclass(frozen=True, repr=False)

@@ -317,6 +317,8 @@ def _require_like_prices(prices: pd.DataFrame, new: pd.Index) -> None:
 def _aligned(realized: Any, prepared: Prepared) -> Floats:
     own = prepare(realized, repeats="last")
     if own.timed and prepared.timed:
+        if (by_day := _aligned_by_day(own, prepared)) is not None:
+            return by_day
         if _clock(own.times) != _clock(prepared.times):
             raise InputError("`realized` needs times of the same kind as the prices'.")
         return own.series.reindex(prepared.times).to_numpy()
@@ -328,6 +330,16 @@ def _aligned(realized: Any, prepared: Prepared) -> Floats:
     values = np.full(len(prepared), np.nan)
     values[prepared.rows] = own.given[:, 0]
     return values
+
+
+def _aligned_by_day(own: Prepared, prepared: Prepared) -> Floats | None:
+    """Daily rows whose stamps differ, such as 16:00 and midnight, meet on their local dates."""
+    if not all(one.calendar.is_dated and not one.calendar.is_intraday for one in (own, prepared)):
+        return None
+    days, wanted = (one.times.tz_localize(None).normalize() for one in (own, prepared))
+    if days.has_duplicates or 2 * prepared.times.isin(own.times).sum() > wanted.isin(days).sum():
+        return None
+    return own.series.set_axis(days).reindex(wanted).to_numpy()
 
 
 def _clock(times: pd.Index) -> tuple[bool, bool]:

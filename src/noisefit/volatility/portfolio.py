@@ -1,7 +1,7 @@
-"""Assets with different holidays, lives and closing hours, held together."""
+"""Assets with different holidays and lives, held together."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,12 +10,10 @@ from noisefit.core.arrays import Floats, Integers
 from noisefit.core.errors import InputError
 from noisefit.core.wording import listed, quoted
 from noisefit.series.prepare import Prepared
-from noisefit.volatility.models.base import History
 
 # No holiday is longer than both.
 _MOST_ROWS_CARRIED, _LONGEST_CARRY = 10, pd.Timedelta(weeks=2)
 _FEW_ROWS = 1000
-_CLEAR = 2.5  # standard errors
 
 
 class Shared(NamedTuple):
@@ -92,23 +90,3 @@ def _late_start(rows: Prepared, first: int) -> list[str]:
         f"{rows.when(first)} are used, and nothing of the {lost:,} before. To keep those, fill "
         "its past from a similar asset, or leave it out."
     ]
-
-
-def spillover(past: History) -> float:
-    """A portfolio's correlation of one return with the next, if clearly positive, and else 0.
-
-    A market that closes early shows a day's news only in its next return.
-    """
-    if past.holdings is None:
-        return 0.0
-    returns = np.clip(past.returns, -3 * past.unit, 3 * past.unit)
-    returns = returns - np.nanmean(returns)
-    products = np.nan_to_num(returns[:-1] * returns[1:])
-    if products.sum() <= _CLEAR * np.linalg.norm(products):
-        return 0.0
-    return float(products.sum() / np.count_nonzero(products) / np.nanmean(returns**2))
-
-
-def widening(past: History, days: Any) -> Any:
-    """The factor by which that correlation widens a sum of `days` returns."""
-    return np.sqrt(1 + 2 * spillover(past) * (1 - 1 / days))

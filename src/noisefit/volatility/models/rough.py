@@ -54,7 +54,8 @@ _EMPHASIS = (1.0 + _LAGS) ** 0.35  # about the inverse of a rough kernel: errors
 _PROJECTION = np.linalg.pinv(np.exp(-np.outer(_LAGS, RATES)) * _EMPHASIS[:, None]) * _EMPHASIS
 # The trapezoid rule over h, in sds of its forecast. A crash needs more room above than below.
 _NODES = np.arange(-4.0, 8.0)
-_WEIGHTS = np.exp(-(_NODES**2) / 2) / np.exp(-(_NODES**2) / 2).sum()
+_MASS = np.exp(-(_NODES**2) / 2).sum()
+_WEIGHTS = np.exp(-(_NODES**2) / 2) / _MASS
 # A sharp measure needs closer nodes: at most this many sds of h given it, down to a least spacing.
 _WIDEST_SPACING, _LEAST_SPACING = 1.6, 0.125
 _LANES = np.arange(float(WIDTH))
@@ -293,7 +294,7 @@ def _integrate(
         second = second + weights * nodes * nodes
     whole = total(mass)
     moved = total(first) / whole
-    score = top / LOG2_E + math.log(whole * spacing / math.sqrt(2 * math.pi))
+    score = top / LOG2_E + math.log(whole * spacing / _MASS)
     return score, moved, total(second) / whole - moved * moved
 
 
