@@ -1,7 +1,6 @@
 """The Heston model on 1,000 simulated days, whose likelihood and posterior the tests know."""
 
 import json
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -84,17 +83,15 @@ def _our_posterior(data: Data) -> Call:
     return lambda seed: fit_heston(data["prices"], seed=seed, **oracles).posterior
 
 
-def _nuts(coordinates: str, draws: int, data: Data) -> Call:
+def _nuts(data: Data) -> Call:
     """One run of fixed length, whose rate counts even if it is too short to pass its checks."""
     from noisefit.heston.mcmc.chains import sample_posterior
     from noisefit.heston.model import DAY
     from noisefit.heston.priors import EQUITY_INDEX
 
-    sizes = {"chains": 2, "warmup": 200, "draws": draws, "most_draws": draws, "halvings": 0}
+    sizes = {"chains": 2, "warmup": 200, "draws": 1000, "most_draws": 1000, "halvings": 0}
     problem = data["returns"], DAY, EQUITY_INDEX
-    return lambda seed: sample_posterior(
-        "nuts", *problem, kernel="reflected", coordinates=coordinates, seed=seed, **sizes
-    )
+    return lambda seed: sample_posterior("nuts", *problem, kernel="reflected", seed=seed, **sizes)
 
 
 def _posterior_error(data: Data, results: list[Any]) -> Quality:
@@ -108,17 +105,13 @@ def _posterior_error(data: Data, results: list[Any]) -> Quality:
     return Quality(f"{np.sqrt(np.mean(np.square(errors))):.3f}; ESS {ess:.0f}", amount=ess)
 
 
-_CENTRED, _WHITENED = "BlackJAX NUTS, centred", "BlackJAX NUTS, whitened"
+_NUTS = "BlackJAX NUTS"
 POSTERIOR = Work(
     sides={
         "`fit_heston`": Side(_our_posterior, _posterior_error, warm_calls=5),
-        _CENTRED: Side(partial(_nuts, "centred", 500), _posterior_error, warm_calls=1),
-        _WHITENED: Side(partial(_nuts, "whitened", 1000), _posterior_error, warm_calls=1),
+        _NUTS: Side(_nuts, _posterior_error, warm_calls=1),
     },
-    rows=[
-        Row("Heston posterior, ESS per second", "`fit_heston`", _CENTRED, 50),
-        Row("The same", "`fit_heston`", _WHITENED, 50),
-    ],
+    rows=[Row("Heston posterior, ESS per second", "`fit_heston`", _NUTS, 50)],
     accuracy="RMS error of the five posterior means, in posterior sds; effective draws of a call",
     inputs=prices,
 )

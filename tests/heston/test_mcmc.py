@@ -13,7 +13,7 @@ from noisefit.heston.engines import ENGINES
 from noisefit.heston.grid_posterior import grid_posterior
 from noisefit.heston.mcmc.chains import sample_posterior
 from noisefit.heston.mcmc.diagnostics import Chains, compare_steps
-from noisefit.heston.mcmc.samplers import ADJUSTED_MOST_STEPS, Effort, _capped_steps
+from noisefit.heston.mcmc.samplers import ADJUSTED_MOST_STEPS, Effort, Tuning, _capped_steps, retuned
 from noisefit.heston.mcmc.target import Centred, JointDensity, Whitened
 from noisefit.heston.model import BARMAZ_TRUTH, DAY, EULER_KERNELS, to_z
 from noisefit.heston.posterior import NotConvergedError
@@ -102,6 +102,19 @@ def test_a_collapsed_step_cannot_lengthen_a_trajectory_without_bound():
         jax.random.split(jax.random.key(0), 200), 1e7
     )
     assert ADJUSTED_MOST_STEPS / 2 < steps.max() <= ADJUSTED_MOST_STEPS
+
+
+def test_retuning_finds_the_step_and_retreats_from_divergence():
+    def effort(tuning):
+        errors = np.r_[np.full(9, (tuning.step_size / 20) ** 6), 1e3]  # with one rare large one
+        diverged = tuning.step_size > 100  # BlackJAX then reports no error
+        return Effort(20, np.full(10, diverged), errors * (not diverged))
+
+    for start in (0.1, 300.0):
+        tuning = Tuning(start)
+        for _ in range(5):
+            tuning = retuned(tuning, effort(tuning))
+        assert np.median(effort(tuning).energy_error) == pytest.approx(1e-5)
 
 
 def independent_chains(seed=0, *, z_shift=0.0, path_shift=0.0, divergent=0.0, energy=1e-4):
