@@ -1,4 +1,4 @@
-"""Time and memory of each analysis command, at one size and at ten times that.
+"""Time and memory of each analysis command at two sizes, and the time of its first call.
 
     python -m benchmarks.scaling [--docs] [COMMAND ...]
 
@@ -7,6 +7,7 @@ Each run is a new process on a simulated CSV file, start-up included. It needs L
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -33,6 +34,13 @@ CASES = [
     ("fill --no-check", "sensor", 10_000),
     ("fill --no-check", "uneven", 10_000),
 ]
+FIRST_CALLS = [
+    ("fill", "sensor", USUAL),
+    ("volatility", "prices", USUAL),
+    ("volatility --method grid", "prices", 242),
+]
+SAMPLER = ("volatility --method mclmc", "prices", 242)  # JAX compiles in every process
+FIRST_HEADER = "| Command | Series | Rows | First call | Later calls |\n|---|---|---|---|---|"
 HEADER = "| Command | Series | Rows | CPU seconds | Growth | Peak MB |\n|---|---|---|---|---|---|"
 
 
@@ -69,10 +77,10 @@ def write_series(kind: str, rows: int, path: Path) -> None:
     series.mask(missing).round(5).to_csv(path)
 
 
-def measure(command: str, path: Path) -> tuple[float, float]:
+def measure(command: str, path: Path, cache: Path) -> tuple[float, float]:
     """CPU seconds and peak megabytes."""
     arguments = [sys.executable, "-m", "noisefit", *command.split(), str(path)]
-    environment = os.environ | {"OMP_NUM_THREADS": "1"}
+    environment = os.environ | {"OMP_NUM_THREADS": "1", "NUMBA_CACHE_DIR": str(cache)}
     with subprocess.Popen(arguments, stdout=subprocess.DEVNULL, env=environment) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
@@ -81,34 +89,46 @@ def measure(command: str, path: Path) -> tuple[float, float]:
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * unit / 1e6
 
 
-def table_rows(commands: list[str]) -> Iterator[str]:
+def table_lines(commands: list[str]) -> Iterator[str]:
+    def chosen(cases: list[tuple[str, str, int]]) -> list[tuple[str, str, int]]:
+        return [case for case in cases if not commands or case[0].split()[0] in commands]
+
     with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1) as worker:
+        cache = Path(folder, "compiled")
 
         def run(command: str, kind: str, rows: int) -> tuple[float, float]:
             if not (path := Path(folder, f"{kind}_{rows}.csv")).exists():
                 worker.submit(write_series, kind, rows, path).result()
-            return measure(command, path)
+            return measure(command, path, cache)
 
-        for command, kind, rows in CASES:
-            if commands and command.split()[0] not in commands:
-                continue
-            if command == "volatility":  # its first run after installing compiles the filter
-                run(command, kind, 100)
+        first_calls = []
+        for command, kind, rows in chosen(FIRST_CALLS):  # The last one leaves the cache filled.
+            shutil.rmtree(cache, ignore_errors=True)
+            first, later = (run(command, kind, rows)[0] for _ in range(2))
+            first_calls.append(f"| `{command}` | {kind} | {rows:,} | {first:.1f} | {later:.1f} |")
+        for command, kind, rows in chosen([SAMPLER]):
+            later = run(command, kind, rows)[0]
+            first_calls.append(f"| `{command}` | {kind} | {rows:,} | | {later:.1f} |")
+
+        yield HEADER
+        for command, kind, rows in chosen(CASES):
             (time, memory), (time10, memory10) = (run(command, kind, n) for n in (rows, 10 * rows))
             yield (
                 f"| `{command}` | {kind} | {rows:,} → {10 * rows:,} | {time:.1f} → {time10:.1f} "
                 f"| {time10 / time:.1f} | {memory:.0f} → {memory10:.0f} |"
             )
+        if first_calls:
+            yield "\nCPU seconds of the first call after installing, which compiles:\n"
+            yield from [FIRST_HEADER, *first_calls]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     chosen = parser.add_mutually_exclusive_group()
     chosen.add_argument("commands", nargs="*", default=[], metavar="COMMAND")
-    chosen.add_argument("--docs", action="store_true", help="rewrite the table in docs/scaling.md")
-    options, lines = parser.parse_args(), [HEADER]
-    print(HEADER)
-    for line in table_rows(options.commands):
+    chosen.add_argument("--docs", action="store_true", help="rewrite the tables in docs/scaling.md")
+    options, lines = parser.parse_args(), []
+    for line in table_lines(options.commands):
         print(line, flush=True)
         lines.append(line)
     if options.docs:

@@ -13,7 +13,13 @@ from noisefit.heston.engines import ENGINES
 from noisefit.heston.grid_posterior import grid_posterior
 from noisefit.heston.mcmc.chains import sample_posterior
 from noisefit.heston.mcmc.diagnostics import Chains, compare_steps
-from noisefit.heston.mcmc.samplers import ADJUSTED_MOST_STEPS, Effort, Tuning, _capped_steps, retuned
+from noisefit.heston.mcmc.samplers import (
+    ADJUSTED_MOST_STEPS,
+    Effort,
+    Tuning,
+    _capped_steps,
+    retuned,
+)
 from noisefit.heston.mcmc.target import Centred, JointDensity, Whitened
 from noisefit.heston.model import BARMAZ_TRUTH, DAY, EULER_KERNELS, to_z
 from noisefit.heston.posterior import NotConvergedError

@@ -254,7 +254,7 @@ def _by_short_route(
 def _table_by_general_route(
     plain: PlainSeries, kind: str, method: str, spacing: str, name: str
 ) -> pd.DataFrame:
-    series = pd.Series(plain.values, plain.index, name=plain.name)
+    series = pd.Series(plain.values, plain.labels, name=plain.name)
     prepared = prepare_series(series, kind=kind, spacing=spacing, outliers="keep", robust=False)
     return getattr(prepared.estimate(method), name)
 

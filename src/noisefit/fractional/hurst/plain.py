@@ -30,10 +30,10 @@ _WEEKDAYS_BEFORE = np.array([0, 1, np.nan, np.nan, 2, 3, 4]) - np.arange(7) * 5 
 
 
 class PlainSeries(NamedTuple):
-    """`values` are a copy. They follow each other by single steps of `index`, if there is one."""
+    """`values` are a copy. They follow each other by single steps of any `labels`."""
 
     values: Floats
-    index: pd.Index | None = None
+    labels: pd.Index | None = None
     name: Any = None
     notes: tuple[str, ...] = ()
 
