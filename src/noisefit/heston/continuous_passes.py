@@ -68,13 +68,13 @@ def forward(
     cutoff: float,
     history: bool,
 ) -> tuple[Floats, Integers, Floats]:
-    """The fields of `grid.Filtered`, from the first day's weights `a`, which are overwritten."""
+    """Scores, offsets and the record, from the first day's weights `a`, which are overwritten."""
     n, days = len(nodes), len(returns)
     log_scores, offsets = np.zeros(days + 1), np.zeros(days + 2, np.int64)
     record = np.empty((3, 64 * days * history))
     table, filled = np.empty(band[3][-1]), np.zeros(n)
     w, row, arrived = np.zeros(n), np.empty(n), np.zeros(WIDTH * n)
-    first, last = 0, n - 1
+    first, last = np.int64(0), n - 1  # A literal would have each callee compiled twice.
     for t in range(days + 1):
         r, level = returns[t] if t < days else math.nan, 0.0
         for i in range(first, last + 1):
@@ -98,7 +98,7 @@ def forward(
         for i in range(first, last + 1):
             a[i] = 0.0
         first, last = collect(arrived, a, low, high, 1 / mass)
-    return log_scores, offsets, record[:, : offsets.max()]
+    return log_scores, offsets, record
 
 
 @inner

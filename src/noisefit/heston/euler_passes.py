@@ -48,14 +48,14 @@ def forward(
     killed: bool,
     history: bool,
 ) -> tuple[Floats, Integers, Floats]:
-    """The fields of `grid.Filtered`, from the first day's weights `a`, which are overwritten."""
+    """Scores, offsets and the record, from the first day's weights `a`, which are overwritten."""
     n, days = len(nodes), len(returns)
     observed_steps = _steps(p, dt, nodes, local_xi, reach, 0.0)
     unobserved_steps = _steps(p, dt, nodes, local_xi, reach, math.nan)
     log_scores, offsets = np.zeros(days + 1), np.zeros(days + 2, dtype=np.int64)
     record = np.empty((3, 64 * days * history))
     w, band, arrived = np.zeros(n), np.empty(WIDTH * n), np.zeros(WIDTH * n)
-    first, last = 0, n - 1
+    first, last = np.int64(0), n - 1  # A literal would have each callee compiled twice.
     for t in range(days + 1):
         r = returns[t] if t < days else math.nan
         log_scores[t] = _weigh(r, densities, a, w, first, last)
@@ -71,7 +71,7 @@ def forward(
             r, steps, nodes, log_widths, w, first, last, cutoff, killed, band, arrived
         )
         first, last = collect(arrived, a, first, last, 1.0)
-    return log_scores, offsets, record[:, : offsets.max()]
+    return log_scores, offsets, record
 
 
 @compiled

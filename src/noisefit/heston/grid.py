@@ -83,13 +83,13 @@ def grid_filter(
         widths = np.exp(log_widths)
         widths[0] = nodes[0]
         start, band = _start(prior, p, nodes, widths), continuous_passes.bands(step, nodes, reach)
-        scores, offsets, record = continuous_passes.forward(
+        run = continuous_passes.forward(
             step, returns, nodes, log_widths, start, band, reach, cutoff, history
         )
-        return Filtered._make([scores, offsets, *record, kernel])
+        return _filtered(kernel, *run)
     noise = p.xi * math.sqrt((1 - p.rho**2) * dt)
     nodes, widths = _place_nodes(noise, level, top, spacing, extension)
-    scores, offsets, record = euler_passes.forward(
+    run = euler_passes.forward(
         p,
         returns,
         float(dt),
@@ -103,8 +103,11 @@ def grid_filter(
         kernel == "killed",
         history,
     )
-    used = "killed" if kernel == "killed" else "reflected"
-    return Filtered._make([scores, offsets, *record, used])
+    return _filtered("killed" if kernel == "killed" else "reflected", *run)
+
+
+def _filtered(kernel: Kernel, log_scores: Floats, offsets: Integers, record: Floats) -> Filtered:
+    return Filtered._make([log_scores, offsets, *record[:, : offsets.max()], kernel])
 
 
 def log_likelihood(
