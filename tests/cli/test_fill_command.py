@@ -92,3 +92,20 @@ def test_the_manuals_sensor_table_comes_back_filled_and_otherwise_untouched(
     assert (light[lost & (names["light"] == 0)] == 0).all()
     assert main(["fill", "station.csv", "--column", "light"]) == 0
     assert "other columns would help: as --using" in capsys.readouterr().out
+
+
+def test_all_leaves_flags_alone_and_writes_values_as_the_file_does(tmp_path, capsys):
+    rng = np.random.default_rng(0)
+    level = (12 + rng.normal(0, 0.3, 40).cumsum()).round(1)
+    table = pd.DataFrame(
+        {"level": level, "level_qc": np.arange(40) % 3, "pump": np.arange(40) // 9}
+    )
+    table = table.assign(pump=table["pump"] % 2).set_axis(pd.date_range("2024", periods=40))
+    table.iloc[[7, 8, 9, 10, 22]] = np.nan
+    table.to_csv(tmp_path / "x.csv", index_label="day")
+    assert main(["fill", str(tmp_path / "x.csv"), "--all", "--out", str(tmp_path / "out")]) == 0
+    assert 'stay as they are: "level_qc"' in capsys.readouterr().out
+    filled = pd.read_csv(tmp_path / "out/fill_table.csv")
+    assert filled["level_qc"].isna().sum() == 5
+    assert set(filled["pump"]) == {0, 1}
+    assert filled["level"].equals(filled["level"].round(1))

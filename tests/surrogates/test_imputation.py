@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 from scipy.linalg import block_diag, toeplitz
 from scipy.signal import lfilter
 
+from noisefit.surrogates.imputation.analogues import departures
 from noisefit.surrogates.imputation.autoregression import Autoregression, Conditional
+from noisefit.surrogates.imputation.censoring import LEVELS, amounts
 from noisefit.surrogates.imputation.masks import Runs, like_own_gaps
-from noisefit.surrogates.imputation.network import Networks
-from noisefit.surrogates.imputation.seasons import find_seasons
+from noisefit.surrogates.imputation.network import Inputs, Networks
+from noisefit.surrogates.imputation.seasons import distinct_cycles, find_seasons
 from noisefit.surrogates.imputation.warps import Warp
 
 
@@ -67,8 +69,9 @@ def test_the_networks_recover_a_latent_law_from_censored_values():
     location, log_scale = 2 * x[:, 0] ** 2 - 1, 0.5 * x[:, 0] - 1
     y = (location + np.exp(log_scale) * rng.logistic(size=6000)).clip(-0.7)
     sizes = {"width": 24, "steps": 800, "decay": 0.1}
-    networks = Networks.fit(x, y, -1.0 * (y == -0.7), np.arange(6000) % 4, rng, **sizes)
-    assert np.abs(networks.predict(x) - [location, log_scale]).mean(axis=1).max() < 0.08
+    inputs = Inputs(x, np.ones_like(x))
+    networks = Networks.fit(inputs, y, -1.0 * (y == -0.7), np.arange(6000) % 4, rng, **sizes)
+    assert np.abs(networks.predict(inputs) - [location, log_scale]).mean(axis=1).max() < 0.08
 
 
 def test_noise_has_no_seasons_and_a_day_is_not_taken_for_a_week():
@@ -81,6 +84,33 @@ def test_noise_has_no_seasons_and_a_day_is_not_taken_for_a_week():
             assert periods[0] == 24
             false += len(periods) - 1
     assert false <= 2
+
+
+@pytest.mark.parametrize("period", [7, 12, 24, 34, 56, 85, 168])
+@pytest.mark.parametrize("noise", [0.003, 0.3])
+def test_a_square_wave_has_its_own_cycle_and_no_other(period, noise):
+    rows = np.arange(1200)
+    x = (rows % period < 0.3 * period) + np.random.default_rng(0).normal(0, noise, 1200)
+    x[rows % 97 >= 85] = np.nan
+    held = [season.period for season in find_seasons(x, [24, 168], ())]
+    assert distinct_cycles(x, held) == pytest.approx([period], rel=0.003)
+
+
+def test_amounts_keep_their_mean_and_reach_beyond_the_record():
+    y = np.random.default_rng(0).pareto(3, 400)
+    found = amounts(y, 0)
+    assert np.trapezoid(found, LEVELS) == pytest.approx(y.mean(), rel=0.1)
+    assert found[-1] > 1.5 * y.max()
+
+
+def test_analogues_find_how_stations_part_by_the_hour_when_the_level_is_high():
+    rng, day = np.random.default_rng(0), np.sin(np.arange(3000) * np.pi / 12)
+    level = lfilter([0.25], [1, -0.97], rng.normal(size=3000))
+    truth = np.outer(day * level, np.linspace(-0.4, 0.4, 5))
+    missing = rng.random(truth.shape) < 0.2
+    table = level[:, None] + np.where(missing, 0, truth + rng.normal(0, 0.1, truth.shape))
+    found = departures(table, missing, 24)
+    assert np.std((found - truth)[missing]) < 0.6 * truth.std()
 
 
 def test_hidden_cells_copy_the_gaps_and_the_columns_that_fail_together():

@@ -118,3 +118,57 @@ def test_sound_predictors_are_kept_whole_even_as_text():
     filled = fill_gaps(gappy(truth), predictors=pd.DataFrame(others), seed=0)
     expected = np.c_[truth.round(1), night, truth.round(2)]
     np.testing.assert_allclose(filled.fit.data.predictors, expected)
+
+
+def test_a_stuck_column_among_those_to_fill_misleads_no_other():
+    truth = noise(0, 0.95)
+    near = truth + 0.1 * noise(1, 0)
+    near[90:140], near[95], near[140:150] = near[90], np.nan, np.nan
+    filled = fill_gaps(pd.DataFrame({"own": gappy(truth), "near": near}), seed=0)
+    mean, sd = filled.table["mean"], filled.table["sd"]
+    assert (np.abs(mean["own"] - truth) < 4 * sd["own"])[100:130].all()
+    assert (np.abs(mean["near"] - truth) < 0.5)[140:150].all()
+    assert (mean["near"][90:140] == near[90]).all()
+    assert (filled.sample(3)[:, 95, 1] == near[90]).all()
+    assert any(note.startswith("Stuck values (49)") for note in filled.notes)
+
+
+def test_a_resting_meter_and_a_nightly_standstill_are_not_stuck():
+    steps = np.random.default_rng(0).gamma(2, 1, len(ROWS))
+    meter = (steps * ((ROWS < 200) | (ROWS > 260))).cumsum()
+    tank = ((steps - 2) * (ROWS % 90 < 70)).cumsum()
+    notes = fill_gaps(pd.DataFrame({"meter": meter, "tank": tank}), seed=0).notes
+    assert not any("Stuck" in note for note in notes)
+
+
+def test_slightly_negative_nights_bound_the_band():
+    sun = np.sin(2 * np.pi * ROWS / 24).clip(0)
+    light = 800 * sun * np.exp(0.3 * noise(0)) - 3 + noise(1, 0)
+    table = fill_gaps(gappy(light), seed=0).table[HIDDEN]
+    assert table["low"].min() >= light.min()
+    assert np.median((table["high"] - table["low"])[sun[HIDDEN] == 0]) < 15
+    assert np.mean((table["low"] <= light[HIDDEN]) & (light[HIDDEN] <= table["high"])) > 0.88
+
+
+def test_a_temperature_may_freeze():
+    autumn = pd.Series(20 - 0.3 * ROWS[:60] + 0.3 * noise(0, 0)[:60], name="air_temp")
+    assert fill_gaps(autumn, ahead=30, seed=0).table["mean"].iloc[-1] < -3
+
+
+def test_imputed_values_could_have_stood_in_their_columns():
+    table = pd.DataFrame(
+        {
+            "level": (12 + noise(0)).round(1),
+            "count": (200 + 40 * noise(1)).round(),
+            "rain": (noise(2) - 1).clip(0).round(1) / 2,
+            "state": np.array([0, 5, 9])[np.digitize(noise(3, 0.97), [-0.5, 0.5])],
+        }
+    )
+    filled = fill_gaps(table.apply(gappy), seed=0)
+    imputed, mean = filled.imputed[HIDDEN], filled.table["mean"][HIDDEN]
+    pd.testing.assert_frame_equal(filled.imputed[~HIDDEN], table[~HIDDEN], check_dtype=False)
+    assert imputed["level"].equals(mean["level"].round(1))
+    assert imputed["count"].equals(mean["count"].round())
+    assert imputed["rain"].sum() == pytest.approx(mean["rain"].sum(), rel=0.05)
+    assert set(imputed["state"]) <= {0, 5, 9}
+    assert np.mean(imputed["state"] == table["state"][HIDDEN]) > 0.5

@@ -186,3 +186,20 @@ def test_short_tables_are_filled(shape):
 def test_unusable_options_are_named(options, message):
     with pytest.raises(InputError, match=message):
         fill_gaps(hourly(noise(0)).mask(HIDDEN), **options)
+
+
+def test_totals_over_a_long_gap_in_a_random_walk_vary_as_a_bridge_s_do():
+    spreads = []
+    for walk in np.random.default_rng(0).normal(size=(8, 600)).cumsum(axis=1):
+        walk[200:360] = np.nan
+        spreads.append(fill_gaps(walk, minimum=-np.inf, seed=0).sample(300).sum(axis=1).std())
+    assert np.mean(spreads) == pytest.approx(np.sqrt(160 * 161 * 162 / 12), rel=0.15)
+
+
+def test_deep_in_a_gap_it_rains_as_it_usually_does():
+    ratios = []
+    for seed in range(8):
+        rain = 3 * (noise(seed, 0.8)[:500] - 1.1).clip(0)
+        rain[200:260] = np.nan
+        ratios.append(fill_gaps(rain).table["mean"][215:245].mean() / np.nanmean(rain))
+    assert np.mean(np.abs(np.log(ratios))) < 0.25

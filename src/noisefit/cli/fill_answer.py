@@ -1,8 +1,9 @@
 """The work of `noisefit fill`, and its answer in words, JSON and files."""
 
 import argparse
+import re
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from noisefit.cli.output import (
 from noisefit.core.answers import Section
 from noisefit.core.checks import whole_number
 from noisefit.core.errors import InputError
-from noisefit.core.wording import quoted
+from noisefit.core.wording import listed, quoted
 from noisefit.data.groups import for_each
 from noisefit.data.reading.account import Reading
 from noisefit.data.stored import save_json, save_table
@@ -32,6 +33,7 @@ _SUMMARIES = ("fill_summary.csv", "fill_summary.json")
 _FILES = ("fill_table.csv", "fill.csv", "fill.json", "fill.png", "fill_samples.csv", *_SUMMARIES)
 _SETTINGS = ("model", "step", "ahead", "spacing", "period", "longest_gap", "outliers")
 _MOST_CANDIDATES = 60
+_FLAG = r"(?<![a-z])(qc|qa|qf|flags?|codes?|status)(?![a-z])"
 
 
 def answer(options: argparse.Namespace) -> Answer:
@@ -59,7 +61,7 @@ def answer(options: argparse.Namespace) -> Answer:
             tables = {group: _long(one) for group, one in answers.results.items()}
             long = pd.concat(tables, names=[reading.by]).reset_index(level=0, allow_duplicates=True)
             save_table(long, paths["fill.csv"])
-            means = {group: pd.DataFrame(_means(one)) for group, one in answers.results.items()}
+            means = {group: pd.DataFrame(one.imputed) for group, one in answers.results.items()}
             reading.write(paths["fill_table.csv"], pd.concat(means))
         return many_answers(options, reading, answers, paths, "fill_summary", keep=_FILES[:2])
 
@@ -96,6 +98,14 @@ def _read(options: argparse.Namespace) -> tuple[Reading, pd.DataFrame | None, pd
         raise InputError("`all` takes every column of numbers, so leave `column` out.")
     file = open_input(options)
     reading = read_input(options, file=file, every=options.all)
+    flags = [name for name in reading.table if options.all and _is_flag(name, reading.table[name])]
+    if 0 < len(flags) < reading.table.shape[1]:
+        reading = read_input(options, [name for name in reading.table if name not in flags], file)
+        note = (
+            f"Flags and codes stay as they are: {listed(flags, show=quoted)}. To fill one, name it "
+            "as a `column`."
+        )
+        reading = replace(reading, notes=(*reading.notes, note))
     if options.using:
         predictors = reading.predictors(options.using)
         own = [name for name in reading.table if name not in predictors]
@@ -103,7 +113,7 @@ def _read(options: argparse.Namespace) -> tuple[Reading, pd.DataFrame | None, pd
             if not (options.all and own):
                 twice = next(name for name in predictors if name in reading.table)
                 raise InputError(f"{quoted(twice)} is to be filled, so `using` cannot name it too.")
-            reading = read_input(options, own, file)
+            reading = replace(read_input(options, own, file), notes=reading.notes)
         return reading, reading.predictors(options.using), None
     if reading.is_many or options.no_check or options.model != "auto" or not options.column:
         return reading, None, None
@@ -114,6 +124,12 @@ def _read(options: argparse.Namespace) -> tuple[Reading, pd.DataFrame | None, pd
         return reading, None, reading.predictors(others[:_MOST_CANDIDATES]) if others else None
     except InputError:  # A fault in a column that nobody asked for must not stop the fill.
         return reading, None, None
+
+
+def _is_flag(name: str, column: pd.Series) -> bool:
+    """A filled flag would vouch for a reading that was never taken."""
+    words = re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    return bool(re.search(_FLAG, words) and (column.dropna() % 1 == 0).all())
 
 
 def _by_column(option: str, given: Sequence[str] | None, columns: pd.Index) -> ByColumn:
@@ -132,11 +148,6 @@ def _by_column(option: str, given: Sequence[str] | None, columns: pd.Index) -> B
     if not values or common is None:
         return values or common
     return dict.fromkeys(columns, common) | values
-
-
-def _means(filled: FilledSeries) -> pd.DataFrame | pd.Series:
-    means = filled.table["mean"]
-    return means if filled.is_table else means.rename(filled.series.name)
 
 
 def _long(filled: FilledSeries) -> pd.DataFrame:
@@ -165,7 +176,7 @@ def _write(
     # Earlier ones would pass for this run's.
     for name in _SUMMARIES if samples else (*_SUMMARIES, "fill_samples.csv"):
         paths.pop(name).unlink(missing_ok=True)
-    reading.write(paths["fill_table.csv"], _means(filled))
+    reading.write(paths["fill_table.csv"], filled.imputed)
     save_table(table := _long(filled), paths["fill.csv"])
     if samples:
         drawn = pd.DataFrame(

@@ -30,6 +30,12 @@ def is_few_valued(values: Floats) -> bool:
     return 2 <= len(visits) <= min(MOST_LEVELS, len(values) / _SEEN_PER_LEVEL) and bool(revisited)
 
 
+def is_code(values: Floats) -> bool:
+    """Whether they are a few whole numbers, of which an average may mean nothing."""
+    levels = np.unique(values)
+    return bool(np.all(levels % 1 == 0) and len(levels) <= MOST_LEVELS and is_few_valued(values))
+
+
 class MarkovChain(SeriesModel):
     def learn_channel(self, channel: Channel) -> State:
         levels, states = np.unique(channel.values, return_inverse=True)

@@ -18,6 +18,7 @@ from noisefit.series.outliers import find_outliers, name_rows
 from noisefit.series.prepare import Prepared, prepare
 from noisefit.surrogates.chain import MOST_LEVELS
 from noisefit.surrogates.imputation.masks import Mask
+from noisefit.surrogates.imputation.monotone import direction
 
 ByColumn = float | Mapping[Hashable, float] | None
 
@@ -25,8 +26,11 @@ _FEWEST_FOR_BOUND = 10
 _FEWEST_VISITS, _NEAR_TOP = 4, 0.92
 _HUMIDITY = r"humid|(?<![a-z])rh(?![a-z])"
 _SHARES = {1: f"fraction|{_HUMIDITY}", 100: f"%|per ?cent|pct|{_HUMIDITY}"}
+_TEMPERATURE = r"temperat|(?<![a-z])(temp|t_?air|t_?soil)|celsius|(°|deg) ?[cf](?![a-z])|dew"
 _PILE, _FEWEST_PILED = 0.04, 12
 _MANY_ZEROS, _RARE, _SLIGHT = 0.1, 0.02, 0.05
+_RESTING = 0.25  # share of the values
+_MOST_FAULTS, _HABITUAL = 3, 0.05
 _STUCK = 10  # times as long as all but the longest runs of equal values
 _MOST_CODES, _MOST_CATEGORIES = 8, 31
 _CIRCLES = ((0, 360), (-180, 180), (0, 2 * np.pi), (-np.pi, np.pi))
@@ -58,7 +62,9 @@ def bounds_of(prepared: Prepared, stated: Floats, infer: bool) -> Floats:
             )
         natural = -np.inf, np.inf
         if infer and len(values) >= _FEWEST_FOR_BOUND and values.min() >= 0 < np.ptp(values):
-            natural = 0, _ceiling(values, str(name))
+            natural = -np.inf if _may_freeze(values, str(name)) else 0, _ceiling(values, str(name))
+        if infer and _rests_near_zero(values):
+            natural = values.min(), natural[1]
         if infer and _piles_up(values):
             natural = natural[0], values.max()
         bounds[:, place] = np.where(np.isnan(stated[:, place]), natural, stated[:, place])
@@ -82,6 +88,22 @@ def without_stray_negatives(prepared: Prepared, minimum: Floats) -> Prepared:
         f"in the table: {name_rows(prepared, strays)}."
     )
     return replace(prepared, values=np.where(strays, 0, values), notes=(*prepared.notes, note))
+
+
+def without_stuck(prepared: Prepared) -> tuple[Prepared, Floats]:
+    """Less the stuck stretches, and the value in each, which its empty cells would have shown."""
+    values = prepared.values
+    inside = np.column_stack([_stuck(column) for column in values.T])
+    standing = np.where(inside, pd.DataFrame(values).ffill(), np.nan)
+    if not inside.any():
+        return prepared, standing
+    flags = inside & ~np.isnan(values)
+    note = (
+        f"Stuck values ({flags.sum():,}) were left out of the fit, but stay in the table: "
+        f"{name_rows(prepared, flags)}. Gaps inside such a stretch repeat its value. Empty the "
+        "stretch to have it filled, or if it is real, set `outliers` to keep."
+    )
+    return prepared.masked(flags, note), standing
 
 
 def turns_of(prepared: Prepared, circular: ByColumn) -> Floats:
@@ -144,7 +166,7 @@ def without_faults(predictors: pd.DataFrame, prepared: Prepared) -> tuple[pd.Dat
     for place, column in enumerate(predictors.to_numpy().T):
         if len(np.unique(column[~np.isnan(column)])) > MOST_LEVELS:
             faults[:, place] = find_outliers(column, positions=prepared.calendar.positions)
-            faults[:, place] |= _stuck(column)
+            faults[:, place] |= _stuck(column) & ~np.isnan(column)
     if not faults.any():
         return predictors, []
     names = predictors.columns[faults.any(axis=0)].unique()
@@ -157,12 +179,21 @@ def without_faults(predictors: pd.DataFrame, prepared: Prepared) -> tuple[pd.Dat
 
 
 def _stuck(column: Floats) -> Mask:
-    """Long runs of one value, at no limit, in a column that otherwise hardly ever stands still."""
-    starts = np.flatnonzero(np.r_[True, column[1:] != column[:-1]])
-    lengths, levels = np.diff(starts, append=len(column)), column[starts]
-    inner = (np.nanmin(column) < levels) & (levels < np.nanmax(column)) & (levels != 0)
-    usual = np.quantile(lengths[inner], 0.98)
-    return np.repeat(inner & (lengths >= _STUCK * usual), lengths)
+    """Long runs of one value, at no limit, in a column that otherwise hardly ever stands still.
+
+    The rows of the gaps inside a run count too. A meter may rest, and so may what often does.
+    """
+    rows, inside = np.flatnonzero(~np.isnan(column)), np.zeros(len(column), dtype=bool)
+    starts = np.flatnonzero(np.diff(column[rows], prepend=np.nan) != 0)
+    lengths, levels = np.diff(starts, append=len(rows)), column[rows[starts]]
+    if lengths.max() < _STUCK or len(np.unique(levels)) <= MOST_LEVELS or direction(column):
+        return inside
+    inner = (levels.min() < levels) & (levels < levels.max()) & (levels != 0)
+    long = inner & (lengths >= _STUCK * np.quantile(lengths[inner], 0.98))
+    if long.sum() <= _MOST_FAULTS or lengths[long].sum() < _HABITUAL * len(rows):
+        for first, length in zip(starts[long], lengths[long], strict=True):
+            inside[rows[first] : rows[first + length - 1] + 1] = True
+    return inside
 
 
 def _as_numbers(column: pd.Series, missing: Missing) -> Iterator[Floats]:
@@ -200,6 +231,20 @@ def _ceiling(values: Floats, name: str) -> float:
             if crowded or np.mean(values == top) > _PILE or re.search(_SHARES[top], name.lower()):
                 return top
     return np.inf
+
+
+def _may_freeze(values: Floats, name: str) -> bool:
+    """A temperature that has stayed above 0 has no bound there, unless it rests on it."""
+    return bool(re.search(_TEMPERATURE, name.lower()) and np.mean(values == 0) < _PILE)
+
+
+def _rests_near_zero(values: Floats) -> bool:
+    """Whether they keep returning to a slightly negative level, as a pyranometer's do at night."""
+    resting = values <= _SLIGHT * values.max()
+    visits = np.count_nonzero(np.diff(np.r_[0, resting]) > 0)
+    slight = 0 < -values.min() <= _SLIGHT * values.max()
+    enough = resting.sum() >= max(_RESTING * len(values), _FEWEST_PILED)
+    return bool(slight and enough and visits >= _FEWEST_VISITS)
 
 
 def _piles_up(values: Floats) -> bool:

@@ -12,9 +12,11 @@ from noisefit.core.wording import counted, listed, quoted
 from noisefit.series.outliers import name_rows
 from noisefit.series.prepare import Prepared
 from noisefit.surrogates.base import Fit, State
+from noisefit.surrogates.chain import is_code
 from noisefit.surrogates.gaussian.families import NAMES
-from noisefit.surrogates.imputation.joint import FEWEST_VALUES
+from noisefit.surrogates.imputation.joint import FEWEST_VALUES, Grid
 from noisefit.surrogates.imputation.masks import Mask
+from noisefit.surrogates.imputation.seasons import distinct_cycles
 from noisefit.surrogates.imputation.warps import Warp
 from noisefit.surrogates.models.auto import Auto
 from noisefit.surrogates.models.kernel_average import KernelAverage, held_periods
@@ -41,7 +43,13 @@ def seasons_of(fit: Fit, channel: int) -> list[float]:
         return list(held_periods(part_of(fit.state, channel)) * usual_spacing(axis[fit.data.seen]))
     if not isinstance(fit.model, Auto):
         return []
-    return list(np.ptp(axis) * _findings(fit, channel).get("seasons", np.empty(0)))
+    periods = np.ptp(axis) * _findings(fit, channel).get("seasons", np.empty(0))
+    if not len(periods) or fit.data.periods or not (grid := Grid.of(axis)).is_even:
+        return list(periods)
+    x = grid.spread(fit.data.values[:, [channel]])[:, 0]
+    rows = np.flatnonzero(~np.isnan(x))
+    found = distinct_cycles(x[rows[0] : rows[-1] + 1], list((periods / grid.step).round(6)))
+    return [grid.step * period for period in found]
 
 
 def _describe_fit(fit: Fit, channel: int, length: Callable[[float], str]) -> Iterator[str]:
@@ -115,11 +123,21 @@ def about_columns(
         )
         assert problem.data.bounds is not None
         low, high = np.isnan(stated[:, place]) & np.isfinite(problem.data.bounds[:, place])
-        if low and np.nanmin(values) < np.nanmax(values) / 2:  # Far above 0, that is no news.
+        if low and (least := problem.data.bounds[0, place]) < 0:
+            sentences.append(
+                f"It rests near 0 and never falls below {least:g}, so no path does. If it can, set "
+                "`minimum`."
+            )
+        elif low and np.nanmin(values) < np.nanmax(values) / 2:  # Far above 0, that is no news.
             sentences.append("It is never negative, so no path is. If it can be, set `minimum`.")
         if high:
             top = problem.data.bounds[1, place]
             sentences.append(f"It never passes {top:g}, so no path does. If it can, set `maximum`.")
+        if is_code(values[~np.isnan(values)]):
+            sentences.append(
+                "It takes a few whole numbers, so your own table gets the most likely one. For "
+                "totals, use the means."
+            )
         if problem.turns[place]:
             sentences.append(
                 "It is a direction, so an interval runs upwards from low to high and may wrap."

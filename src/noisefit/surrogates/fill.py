@@ -27,6 +27,7 @@ from noisefit.surrogates.columns import (
     turns_of,
     without_faults,
     without_stray_negatives,
+    without_stuck,
 )
 from noisefit.surrogates.description import (
     about_absent_rows,
@@ -95,8 +96,9 @@ def fill_gaps(
         the calendar and the periodogram propose them.
     minimum, maximum
         Limits that no value can pass: a number, or one for each column by name. Left out, a
-        column that is never negative stays so, a percentage stays below 100, and a greatest value
-        at which they pile up is not passed. Infinity lifts that.
+        column that is never negative stays so, unless it is named as a temperature. A percentage
+        stays below 100, and a greatest value at which they pile up is not passed. Infinity lifts
+        that.
     circular
         The full circle of a direction, such as 360, or one by column. 0 says that values which
         seem to wrap are no directions.
@@ -105,7 +107,7 @@ def fill_gaps(
     outliers
         "drop" fits without values that cannot belong to their series, and says so in `.notes`.
         They stay in the table. "keep" fits to them too. It also holds for predictors, and
-        for stretches in which one is stuck.
+        for stretches in which a column is stuck.
     missing
         The numbers that stand for a missing value, or "none". Left out, codes such as -9999 do.
     check
@@ -169,6 +171,9 @@ def fill_gaps(
         helpers = predictor_table(predictors, prepared, missing)
         if outliers == "drop":
             helpers, of_helpers = without_faults(helpers, prepared)
+    standing = np.full(whole.values.shape, np.nan)
+    if outliers == "drop" and surrogate.fills_tables:
+        prepared, standing[:, usable] = without_stuck(prepared)
     data = Observations(
         (clock.axis,),
         prepared.values,
@@ -213,6 +218,7 @@ def fill_gaps(
         points,
         np.where(np.isnan(listing), np.maximum(gaps[points], 1), 0),
         np.isnan(listing.to_numpy()) & (wanted | ~np.isnan(whole.values) & usable)[points],
+        standing[points],
         int(summarising),
         np.random.default_rng(sampling),
     )

@@ -18,6 +18,7 @@ from noisefit.core.seeds import move_to, position_of
 from noisefit.core.wording import listed
 from noisefit.data.groups import table_lines
 from noisefit.surrogates.base import Fit
+from noisefit.surrogates.chain import is_code
 from noisefit.surrogates.held_out import Check, Checks, describe_checks
 from noisefit.surrogates.imputation.masks import Mask
 from noisefit.surrogates.observations import Observations
@@ -25,7 +26,12 @@ from noisefit.surrogates.problem import Problem, Solution
 
 MOST_SAMPLED_VALUES = 200_000_000
 _FIRST_ROWS, _LAST_ROWS = 8, 4
-_PLAIN_FIELDS = ("series", "model", "counts", "_usable", "_points", "_gaps", "_wanted", "_seed")
+_PLAIN_FIELDS = (
+    *("series", "model", "counts", "_usable", "_points"),
+    *("_gaps", "_wanted", "_standing", "_seed"),
+)
+_VOTES = np.arange(1, 20) / 20  # the quantiles among which a code's most likely level is found
+_ROUNDING, _ROUNDING_OF_TOTAL = 0.1, 0.03  # of the means' size
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,6 +51,7 @@ class FilledSeries(Result):
     _points: Integers
     _gaps: Integers
     _wanted: Mask
+    _standing: Floats
     _seed: int
     _rng: np.random.Generator
 
@@ -71,6 +78,31 @@ class FilledSeries(Result):
         For a table, each of these is a frame like it.
         """
         return self.summary(0.95)
+
+    @cached_property
+    def imputed(self) -> Any:
+        """`series` with a value in each filled cell that could have stood there.
+
+        That is the mean, to the column's own decimals unless small means need more. A column of
+        a few whole numbers, such as flags or codes, gets its most likely one.
+        """
+        means, sds = (self.table[n].to_numpy().reshape(self._given.shape) for n in ("mean", "sd"))
+        values, codes = means.copy(), []
+        for column in np.flatnonzero(self._wanted.any(axis=0)).tolist():
+            observed = self._given[~np.isnan(self._given[:, column]), column]
+            if is_code(observed):
+                codes.append((column, np.unique(observed)))
+            elif (cells := sds[:, column] > 0).any():
+                places = _decimals(observed, means[cells, column], sds[cells, column])
+                values[cells, column] = means[cells, column].round(places) + 0.0
+        if codes:
+            votes = self._marginals(list(_VOTES))[2]
+            for column, levels in codes:
+                own = votes[:, self._wanted[:, column], column]
+                nearest = np.searchsorted((levels[1:] + levels[:-1]) / 2, own)
+                counts = [np.sum(nearest == level, axis=0) for level in range(len(levels))]
+                values[self._wanted[:, column], column] = levels[np.argmax(counts, axis=0)]
+        return self._labelled(values)
 
     def summary(self, level: float) -> pd.DataFrame:
         """The table, with a central interval of another level."""
@@ -185,7 +217,8 @@ class FilledSeries(Result):
             widened = mean + np.copysign(np.hypot(quantiles - mean, reach), reach)
             quantiles, sd = np.where(reach != 0, widened, quantiles), np.hypot(sd, self._scatter)
         mean, quantiles = (self._with_observed(self._kept_in_range(x)) for x in (mean, quantiles))
-        return mean, np.where(np.isnan(self._given), self._with_observed(sd), 0), quantiles
+        uncertain = np.isnan(self._given) & (np.isnan(self._standing) | ~self._wanted)
+        return mean, np.where(uncertain, self._with_observed(sd), 0), quantiles
 
     def _kept_in_range(self, values: Floats) -> Floats:
         bounds = self._solution.problem.data.bounds
@@ -194,6 +227,7 @@ class FilledSeries(Result):
     def _with_observed(self, values: Floats) -> Floats:
         if not self._usable.all():
             values = values[..., np.maximum(self._usable.cumsum() - 1, 0)]
+        np.copyto(values, self._standing, where=~np.isnan(self._standing))
         np.copyto(values, self._given, where=~self._wanted)
         return values
 
@@ -250,6 +284,18 @@ class FilledSeries(Result):
                 )
                 title = f"Check of the {kind} on held-out values, with mean absolute errors"
                 yield Section(title, table_lines(table), is_table=True)
+
+
+def _decimals(observed: Floats, means: Floats, sds: Floats) -> int:
+    """Those observed, but none far below the sd, and more while rounding would spoil a total."""
+    finest = 3 - math.floor(math.log10(np.median(sds)))
+    some = observed[:: len(observed) // 2000 + 1]
+    for places in range(finest):
+        errors = (means.round(places) - means) / (np.abs(means).sum() or 1)
+        kept = np.abs(errors).sum() <= _ROUNDING and abs(errors.sum()) <= _ROUNDING_OF_TOTAL
+        if kept and np.allclose(some.round(places), some, rtol=1e-12, atol=0):
+            return places
+    return max(finest, 0)
 
 
 def refuse_too_many_paths(paths: int, cells: int) -> None:

@@ -72,8 +72,8 @@ def filled_cells(
         if name in filled:
             gaps = table[name].isna().to_numpy() & known[name].notna().to_numpy()
             unit = "%" if column.text(column.filled.argmax()).endswith("%") else ""
-            cells[rows[gaps], column.position - 1] = _numbers(known[name][gaps], decimal, unit=unit)
-            new[:, column.position - 1] = _numbers(added[name], decimal, unit=unit)
+            cells[rows[gaps], column.position - 1] = _numbers(known[name][gaps], decimal, 15, unit)
+            new[:, column.position - 1] = _numbers(added[name], decimal, 15, unit)
     if added.empty:
         return cells
     neighbours, after = _neighbours(table.index, added.index)

@@ -5,17 +5,16 @@ from scipy.special import expit, logit, ndtr
 
 from noisefit.core.arrays import Arrays, Floats, Integers
 from noisefit.surrogates.imputation.autoregression import Autoregression, Conditional
+from noisefit.surrogates.imputation.censoring import LEVELS
 from noisefit.surrogates.imputation.features import Cases
 from noisefit.surrogates.imputation.masks import Mask, Runs
-from noisefit.surrogates.imputation.warps import Warp
-from noisefit.surrogates.marginals import normal_weights
 
 SCORES = np.linspace(-4, 4, 65)  # normal scores at which the law's shape is tabulated
+LOGISTIC = logit(ndtr(SCORES))
 # Shapes are learned for three depths in a gap. This places each depth up to 16 rows among them.
 _DEPTHS = np.interp(np.log(np.arange(1, 17)), np.log([1, 3, 16]), [0, 1, 2])
 _SHARED_PARTS = np.array([0, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6])
-_LEVELS = np.r_[np.arange(9) / 10, 1 - np.geomspace(0.1, 0.0002, 14), 1]
-_FEWEST_AMOUNTS, _MOSTLY_DRY = 30, 0.6
+_MOST_POOLED = 5000
 
 
 def draw_scores(state: Arrays, paths: int, rng: np.random.Generator) -> Floats:
@@ -37,7 +36,7 @@ def kinds_of(cases: Cases) -> Integers:
 def error_shapes(
     ranks: Floats, sides: Floats, training: Cases, targets: int, rng: np.random.Generator
 ) -> Floats:
-    """Each kind's standardised errors at `SCORES`: their quantiles, with logistic tails."""
+    """Quantiles of the standardised errors, with logistic tails: (columns, depths, `SCORES`)."""
     spread = rng.random(len(ranks))  # a censored value lies anywhere beyond its bound
     ranks = np.select([sides < 0, sides > 0], [ranks * spread, 1 - (1 - ranks) * spread], ranks)
     errors, chances = logit(ranks.clip(1e-12, 1 - 1e-12)), ndtr(SCORES)
@@ -46,43 +45,36 @@ def error_shapes(
         if not own.any():
             return prior
         # Cells deep in a gap share their errors, so each counts for less.
-        evidence = np.sum(1 / np.sqrt(training.depth[own]))
+        evidence = np.sum(training.depth[own] ** -0.75)
         edge = min(0.25, 8 / evidence)
         inner = chances.clip(edge, 1 - edge)
         found = np.quantile(errors[own], inner) + prior - np.interp(inner, chances, prior)
         return prior + (found - prior) * evidence / (evidence + worth)
 
-    columns, anchors = training.column, np.rint(_DEPTHS[kinds_of(training) % len(_DEPTHS)])
-    learned = [[shape(anchors == k, logit(chances), 100) for k in range(3)]]
+    columns, anchors = training.column, tier_of(kinds_of(training))
+    learned = [[shape(anchors == k, LOGISTIC, 100) for k in range(3)]]
     if targets > 1:
         learned = [
             [shape((anchors == k) & (columns == c), learned[0][k], 1000) for k in range(3)]
             for c in range(targets)
         ]
     blends = np.maximum(1 - np.abs(_DEPTHS[:, None] - np.arange(3)), 0)
-    return (blends @ np.array(learned)).reshape(-1, len(SCORES))
+    return blends @ np.array(learned)
 
 
-def amount_maps(
-    warps: list[Warp], training: Cases, fitted: Floats, shapes: Floats, truth: Floats
-) -> Floats:
-    """Quantiles of the predicted and the true amounts, (columns, 2, levels), or else NaN.
+def tier_of(kinds: Integers) -> Integers:
+    """Which of the three depths a kind of cell is nearest to."""
+    return np.rint(_DEPTHS[kinds % len(_DEPTHS)]).astype(int)
 
-    They are for columns that mostly lie at their minimum, such as rain. The mean then rests on a
-    far tail that the likelihood hardly constrains, and mapping one to the other invents no mass.
-    """
-    maps, kinds = np.full((len(warps), 2, len(_LEVELS)), np.nan), kinds_of(training)
-    for column, warp in enumerate(warps):
-        own, floor = np.flatnonzero(training.column == column), warp.censoring[0]
-        wet = truth[own][truth[own] > floor]
-        if not _FEWEST_AMOUNTS <= len(wet) < (1 - _MOSTLY_DRY) * len(own):
-            continue
-        latent = fitted[0, own, None] + fitted[1, own, None] * shapes[kinds[own]]
-        weights = np.broadcast_to(normal_weights(SCORES), latent.shape)[latent > floor]
-        found = np.quantile(latent[latent > floor], _LEVELS, weights=weights, method="inverted_cdf")
-        maps[column] = warp.values(np.array([found, np.quantile(wet, _LEVELS)]))
-        maps[column, :, 0] = warp.low
-    return maps
+
+def wet_quantiles(fitted: Floats, floor: float, wet: float) -> tuple[float, Floats]:
+    """A shift that puts a share `wet` of these laws above `floor`, and that part's quantiles."""
+    location, scale = fitted[:, :: fitted.shape[1] // _MOST_POOLED + 1]
+    heights = np.linspace(-4, 1, 26) * scale.mean() + np.quantile(location, 1 - wet)
+    heights = np.r_[heights, np.linspace(heights[-1], np.max(location + 12 * scale), 100)[1:]]
+    rarity = -np.log(expit((location - heights[:, None]) / scale).mean(axis=1) + 1e-300)
+    found = np.interp(-np.log(wet * (1 - LEVELS)), rarity, heights)
+    return floor - found[0], found + floor - found[0]
 
 
 def shared_parts(

@@ -7,7 +7,8 @@ import numpy as np
 
 from noisefit.core.arrays import Arrays, Floats, Integers
 from noisefit.surrogates.gaussian.periods import FEWEST_CYCLES
-from noisefit.surrogates.imputation.calibration import SCORES, draw_scores
+from noisefit.surrogates.imputation.calibration import SCORES, draw_scores, tier_of
+from noisefit.surrogates.imputation.censoring import amounts, is_mostly_dry, normal_scores
 from noisefit.surrogates.imputation.seasons import find_seasons
 from noisefit.surrogates.imputation.stacking import Table, predictive_law
 from noisefit.surrogates.imputation.warps import Warp
@@ -69,16 +70,20 @@ def latent_table(data: Observations, grid: Grid) -> tuple[Table, list[Warp]]:
     bounds += [np.array([0 if np.nanmin(column) >= 0 else -np.inf, np.inf]) for column in numeric]
     calendar, stated = grid.in_rows(data.calendar), grid.in_rows(data.periods)
     periods = stated or calendar
-    seasons, warps, latent = [], [], []
+    seasons, warps, latent, dry = [], [], [], {}
     for column, (low, high) in zip(values.T, bounds, strict=True):
-        warps.append(Warp.fit(column, low, high, [round(period) for period in periods]))
-        latent.append(warps[-1].latent(column))
+        if is_mostly_dry(column, low):
+            dry[len(warps)], scores = amounts(column, low), normal_scores(column, low)
+            warps.append(Warp(0.0).standardising(scores))
+            latent.append(warps[-1].latent(scores))
+        else:
+            warps.append(Warp.fit(column, low, high, [round(period) for period in periods]))
+            latent.append(warps[-1].latent(column))
         seasons.append(find_seasons(latent[-1], calendar, stated))
     censoring = np.array([warp.censoring for warp in warps]).T
     flags = grid.spread(np.column_stack(indicators))
-    table = Table(
-        np.column_stack(latent), data.channels, grid.slots, censoring, flags, seasons, periods
-    )
+    z = np.column_stack(latent)
+    table = Table(z, data.channels, grid.slots, censoring, flags, seasons, periods, dry)
     return table, warps[: data.channels]
 
 
@@ -123,6 +128,9 @@ def _values(state: Arrays, column: int, cells: Integers, scores: Floats) -> Floa
     below = places.astype(int)
     at, shapes = below + len(SCORES) * state["kinds"][cells, None], state["shapes"].ravel()
     errors = shapes[at] + (places - below) * (shapes[at + 1] - shapes[at])
-    warp, amounts = Warp(*state["warps"][column]), state["amounts"][column]
+    warp, tiers = Warp(*state["warps"][column]), tier_of(state["kinds"][cells])
     values = warp.values(state["location"][cells, None] + state["scale"][cells, None] * errors)
-    return values if np.isnan(amounts).any() else np.interp(values, *amounts)
+    for tier, amounts_map in enumerate(state["amounts"][column]):
+        if not np.isnan(amounts_map).any():
+            values[tiers == tier] = np.interp(values[tiers == tier], *amounts_map)
+    return values

@@ -45,13 +45,13 @@ def like_own_gaps(missing: Mask, targets: Mask, rng: np.random.Generator) -> Ite
     usable = np.count_nonzero(~missing[:, targets].all(axis=1))
     lengths = np.minimum(runs.length * (1 + open_ended), max(1, int(_LONGEST_SHARE * usable)))
     share = lengths[targets[runs.column]].sum() / (rows * np.count_nonzero(targets))
-    copies = max(1, round(HIDDEN_SHARE / share))
+    copies = max(1, round(HIDDEN_SHARE / share + 0.25))
     together = np.unique(runs.start * (rows + 1) + runs.length, return_inverse=True)[1]
     phase = rng.random()
     while True:
         phase = (phase + (np.sqrt(5) - 1) / 2) % 1
         shifts = (phase + np.arange(copies) + 0.2 * rng.random(copies) * (copies > 1)) / copies
-        kept = rng.random(together.max() + 1)[together] < 1.3 * HIDDEN_SHARE / share
+        kept = rng.random(together.max() + 1)[together] < 1.3 * HIDDEN_SHARE / share / copies
         starts = (runs.start[kept] + (rows * shifts[:, None]).astype(int)) % rows
         changes = np.zeros((rows + 1, missing.shape[1]), dtype=np.int32)
         np.add.at(changes, (starts, runs.column[kept]), 1)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from noisefit.core.arrays import Floats, Integers
-from noisefit.surrogates.imputation.network import FOLDS, Networks
+from noisefit.surrogates.imputation.network import FOLDS, Inputs, Networks
 from noisefit.surrogates.imputation.seasons import Season, interpolated, local_mean, profile
 
 _MOST_PREDICTORS, _MOST_CASES = 12, 40_000
@@ -52,10 +52,10 @@ def regressed(
     if len(np.unique(folds[cases])) < FOLDS:
         return np.full(rows, np.nan)
     steps = int(np.clip(len(cases) // 5, 80, 2000))
-    networks = Networks.fit(
-        table[cases], z[cases], sides[cases], folds[cases], rng, width=48, steps=steps, decay=_DECAY
-    )
-    location = networks.predict(table, folds)[0]
+    ones = np.ones((rows, 1), np.float32)
+    training = Inputs(table[cases], ones[cases]), z[cases], sides[cases], folds[cases]
+    networks = Networks.fit(*training, rng, width=48, steps=steps, decay=_DECAY)
+    location = networks.predict(Inputs(table, ones), folds)[0]
     return np.where(known, location.clip(np.nanmin(z), np.nanmax(z)), np.nan)
 
 

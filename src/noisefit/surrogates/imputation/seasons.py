@@ -5,6 +5,7 @@ a gap, so that its fit is a fair test and chooses the smoothing.
 """
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,8 @@ _MEMORIES = (8.0, 40.0, 1e4)  # cycles
 _HARMONICS = (2.0, 6.0, 20.0, 80.0, 1e6)
 _SIGNIFICANT, _FEWEST_CHUNKS = 4.5, 10
 _LEAST_SHARE = 0.1  # of the variance within a cycle, for a period that was picked from the data
+_CLEARLY_MORE = 1.15
+_FAINT, _OWN_SHARE, _NEARLY_ALL = 0.005, 0.35, 0.93  # of a variance
 _WHITENING = 0.8
 _MOST_TESTED = 100_000  # rows, unless a season needs more
 _LEAST_SPREAD, _CLEAR_SPREAD = 0.2, 0.15  # of the usual one
@@ -75,9 +78,17 @@ def find_seasons(x: Floats, calendar: Sequence[float], stated: Sequence[float]) 
         consider(period)
     if stated:
         return seasons
+    # A cycle of 34 hours all but repeats each week, which then must not take its place.
+    if seasons and (rival := _rival(x[-_MOST_TESTED:], rest[-_MOST_TESTED:], seasons)):
+        of_calendar, seasons, rest = (seasons, rest), [], x
+        consider(rival, searched=True)
+        if seasons:
+            for period in sorted(calendar):
+                consider(period)
+        else:
+            seasons, rest = of_calendar
     recent = rest[-_MOST_TESTED:]
-    at = np.flatnonzero(~np.isnan(recent))
-    for period in sorted(candidate_periods((at - at[0]).astype(float), recent[at])):
+    for period in sorted(_proposed(recent)):
         if not any(related(period, season.period) for season in seasons):
             consider(_fundamental(recent, period), searched=True)
     if not calendar:
@@ -85,6 +96,29 @@ def find_seasons(x: Floats, calendar: Sequence[float], stated: Sequence[float]) 
             if not any(abs(season.period / (7 * period) - 1) < 0.03 for season in seasons):
                 consider(7 * period)
     return seasons
+
+
+def distinct_cycles(x: Floats, periods: Sequence[float]) -> list[float]:
+    """Those to report. A model may also hold a cycle's multiples, harmonics and faint echoes."""
+    x = x[-max(_MOST_TESTED, int(6 * max(periods))) :]
+    enough = np.count_nonzero(~np.isnan(x)) >= len(x) / 2
+    powers = {p: _harmonic_powers(x, p) for p in sorted(periods) if enough and 4 * p <= len(x)}
+    for short, long in combinations(list(powers), 2):
+        if (turns := round(long / short)) > 1 and abs(long / short - turns) < 1e-3:
+            own = powers[long][turns::turns]
+            # The edges of a weekend recur at the same hour, but they make no daily cycle.
+            if own.sum() < _OWN_SHARE * powers[long][turns // 2 + 1 :].sum():
+                powers[short][:] = 0
+            else:
+                own[:] = 0
+    found = [period for period in periods if period not in powers]
+    strongest = max((power.sum() for power in powers.values()), default=0)
+    for period, power in powers.items():
+        if power.sum() > max(_FAINT * strongest, 0):
+            shares = [power[::turns].sum() / power.sum() for turns in range(1, min(len(power), 60))]
+            turns = 1 + np.flatnonzero(np.array(shares) > _NEARLY_ALL)[-1]
+            found.append(period / turns if power[turns] > _FAINT * power.sum() else period)
+    return sorted(set(found))
 
 
 def profile(x: Floats, seasons: Sequence[Season]) -> Floats:
@@ -106,7 +140,14 @@ def by_phase(values: Floats, period: float, memory: float = 1e4, harmonics: floa
     return centre + _Cycles(values - centre, period).mean(memory, harmonics)
 
 
-def seasonal_spread(anomalies: Floats, seasons: Sequence[Season]) -> Floats:
+def mean_and_spread(x: Floats, seasons: Sequence[Season]) -> tuple[Floats, Floats]:
+    """What the seasons expect at each row, and the relative size of the anomalies there."""
+    mean = profile(x, seasons)
+    mean += np.nanmean(x - mean)
+    return mean, _spread(x - mean, seasons)
+
+
+def _spread(anomalies: Floats, seasons: Sequence[Season]) -> Floats:
     """The size of the anomalies at each row's phase of the shortest season, over their usual."""
     sizes = np.abs(anomalies - local_mean(anomalies, 4 * seasons[0].period)) if seasons else None
     if sizes is None or not np.nanmean(sizes) > 0:
@@ -158,6 +199,32 @@ def _recurs(rows: Integers, period: float) -> bool:
     parts = min(int(period), 12)
     visits = np.bincount(np.unique((rows * (parts / period)).astype(int)) % parts)
     return bool(np.ptp(rows) + 1 >= FEWEST_CYCLES * period and np.sum(visits > 1) >= parts / 2)
+
+
+def _proposed(x: Floats) -> tuple[float, ...]:
+    at = np.flatnonzero(~np.isnan(x))
+    return candidate_periods((at - at[0]).astype(float), x[at])
+
+
+def _rival(x: Floats, rest: Floats, seasons: Sequence[Season]) -> float:
+    """The periodogram's first period, if it explains clearly more than the `seasons`. Else 0."""
+    for period in _proposed(x)[:1]:
+        if all(abs(period / season.period - 1) > 0.005 for season in seasons):
+            period = _fundamental(x, period)
+            level = _level(x, min(max(period, seasons[-1].period), len(x)))
+            own = x - profile(x, [_tested(x, period)[0]])
+            before, theirs, ours = (np.nanvar(part - level) for part in (x, rest, own))
+            return period * (before - ours > _CLEARLY_MORE * max(before - theirs, 0))
+    return 0.0
+
+
+def _harmonic_powers(x: Floats, period: float) -> Floats:
+    """Of the mean cycle. As a product of the odd and the even cycles', noise adds nothing."""
+    phases = round(period)
+    places = np.rint(np.arange(len(x)) * (phases / period)).astype(int) % (2 * phases)
+    means = pd.Series(x - _level(x, period)).groupby(places).mean().reindex(range(2 * phases))
+    odd, even = fft.rfft(means.fillna(0).to_numpy().reshape(2, phases)) / phases
+    return np.r_[0, (odd * even.conj()).real[1:]]
 
 
 def _fundamental(x: Floats, period: float) -> float:

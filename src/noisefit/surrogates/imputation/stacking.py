@@ -7,7 +7,7 @@ Paths follow by a Gaussian copula with the correlations of the Gaussian model.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
@@ -16,26 +16,31 @@ from scipy.special import expit
 from noisefit.core.arrays import Arrays, Floats, Integers
 from noisefit.core.progress import progress
 from noisefit.surrogates.imputation.calibration import (
-    amount_maps,
+    LOGISTIC,
     error_shapes,
     kinds_of,
     shared_parts,
+    tier_of,
+    wet_quantiles,
 )
+from noisefit.surrogates.imputation.censoring import LEVELS, tobit
 from noisefit.surrogates.imputation.features import Cases, Experts
 from noisefit.surrogates.imputation.masks import Mask, Runs, like_own_gaps
-from noisefit.surrogates.imputation.network import FOLDS, Networks, negative_log_likelihood
+from noisefit.surrogates.imputation.network import FOLDS, Inputs, Networks, negative_log_likelihood
 from noisefit.surrogates.imputation.regression import is_related, regressed
 from noisefit.surrogates.imputation.seasons import Season, interpolated, profile
-from noisefit.surrogates.imputation.structural import Structural
+from noisefit.surrogates.imputation.structural import Steady, Structural
 from noisefit.surrogates.imputation.vector import Vector
 from noisefit.surrogates.imputation.warps import Warp
 
 _ROUNDS, _CELLS_A_ROUND = (7, 14), 4000  # small tables are not worth the time of many rounds
 _MOST_WORK = 2_400_000  # cells times rounds
-_MOST_REGRESSIONS = 6
-_FEWEST_CASES = 300  # for the networks
+_MOST_REGRESSIONS, _MOST_STEADY = 6, 200_000
+_AMPLE = 15_000  # independent cases, beyond which the networks need less weight decay
+_FEWEST_CASES = 300  # for the networks, and uncensored
 _LOGISTIC_PER_SD = np.sqrt(3) / np.pi
-_FEW_GAPS = 20
+_FEW_GAPS, _DEEP, _DOUBT = 20, 0.3, 1.1
+_FEWEST_UNCENSORED, _PILED = 3, 0.1
 _NEARLY_ALWAYS = 0.995
 _DECAY, _RIDGES = 2.0, np.array([30, 200, 1500, 1e6])
 
@@ -44,7 +49,7 @@ class Table(NamedTuple):
     """Latent values on an even grid. `indicators` are the predictors' categories, as 0 and 1.
 
     The first `targets` columns are filled, at the `rows` of the grid that the user's table has.
-    `censoring` is (2, columns), and periods are in rows.
+    `censoring` is (2, columns), and periods are in rows. Mostly dry columns have `amounts`.
     """
 
     z: Floats
@@ -54,6 +59,7 @@ class Table(NamedTuple):
     indicators: Floats
     seasons: list[list[Season]]
     periods: Sequence[float]
+    amounts: dict[int, Floats]
 
     @property
     def wanted(self) -> Mask:
@@ -77,41 +83,52 @@ def predictive_law(table: Table, warps: list[Warp], rng: np.random.Generator) ->
     sides = table.sides(truth, training.column)
 
     gaussian = cases.sd * _LOGISTIC_PER_SD
-    training, cases = _stacked(training, cases, truth)
-    fitted, (location, scale) = _corrected(training, cases, truth, sides, rng)
+    training, cases = _stacked(training, cases, truth, lone=z.shape[1] == 1)
+    alone = training._replace(mean=training.alone, offers=0 * training.offers)
+    for column in experts.structural:
+        own = sides[training.column == column]
+        if np.count_nonzero(own == 0) >= _FEWEST_UNCENSORED and np.mean(own != 0) > _PILED:
+            training, cases = tobit([training, cases], truth, sides, column)
+            (alone,) = tobit([alone], truth, sides, column)
+    fitted, predicted = _corrected(training, cases, truth, sides, rng)
+    location, scale = predicted
     rows = np.flatnonzero(~missing.all(axis=1))
     # Unless values pile up at a bound, gaps teach nothing about the centre of a forecast, and a
     # few long gaps are no reason to narrow a band.
-    blind = (cases.row > rows[-1]) | (cases.row < rows[0])
-    blind &= np.isinf(table.censoring[:, cases.column]).all(axis=0)
-    location = np.where(blind, cases.mean + cases.sd * cases.offers[:, 0], location)
-    deeper = (len(truth) - np.searchsorted(np.sort(training.depth), cases.depth)) / cases.depth
-    trust = deeper / (deeper + _FEW_GAPS)
-    trust[np.isfinite(table.censoring[:, cases.column]).any(axis=0)] = 1
-    scale = np.maximum(scale, scale**trust * cases.sd ** (1 - trust))
+    free = np.isinf(table.censoring[:, cases.column]).all(axis=0)
+    blind = free & ((cases.row > rows[-1]) | (cases.row < rows[0]))
+    location[blind] = cases.alone[blind]
+    scale[free] = _cautious(scale, cases, training, truth - fitted[0])[free]
     scale[blind] = np.maximum(scale, gaussian)[blind]
+
+    ranks = expit((truth - fitted[0]) / fitted[1])
+    shapes = error_shapes(ranks, sides, training, table.targets, rng)
+    dry = [column for column in table.amounts if column < table.targets]
+    shapes[dry] = LOGISTIC
+    amounts = _amount_maps(table, warps, (training, fitted), (cases, predicted))
     always = training.at_bound > _NEARLY_ALWAYS
     if always.sum() >= 20 and np.mean(sides[always] < 0) > _NEARLY_ALWAYS:
         certain = cases.at_bound > _NEARLY_ALWAYS
         location[certain], scale[certain] = table.censoring[0, cases.column[certain]], 0
 
-    ranks = expit((truth - fitted[0]) / fitted[1])
+    censoring = table.censoring[:, : table.targets]
+    shared = shared_parts(censoring, training, fitted, ranks, noise, runs, rng)
+    # A few wet spells leave in doubt how wet it usually is, and a whole gap shares that error.
+    shared[dry] += (1 - shared[dry]) / (1 + _spells(z[:, dry] > censoring[0, dry]) / 2)
+
     order = np.lexsort((cases.column, cases.row))
-    shapes = error_shapes(ranks, sides, training, table.targets, rng)
     state = {
         "location": location[order],
         "scale": scale[order],
-        "shapes": shapes,
+        "shapes": shapes.reshape(-1, shapes.shape[-1]),
         "warps": np.array(warps),
-        "amounts": amount_maps(warps, training, fitted, shapes, truth),
+        "amounts": amounts,
         "kinds": kinds_of(cases)[order],
-        "shared": shared_parts(
-            table.censoring[:, : table.targets], training, fitted, ranks, noise, runs, rng
-        ),
+        "shared": shared,
         "filters": law.process.filters,
         "missing": missing,
         "wanted": wanted,
-        "gains": _gains(training, truth, fitted, table),
+        "gains": _gains(training, truth, fitted, np.array([alone.mean, alone.sd]), table),
         "drifts": np.array(
             [getattr(experts.structural.get(c), "drift", 0) for c in range(table.targets)]
         ),
@@ -119,7 +136,34 @@ def predictive_law(table: Table, warps: list[Warp], rng: np.random.Generator) ->
     return state | ({} if law.process.start is None else {"start": law.process.start})
 
 
-def _gains(training: Cases, truth: Floats, fitted: Floats, table: Table) -> Floats:
+def _spells(wet: Mask) -> Integers:
+    return np.bincount(Runs.of(wet).column, minlength=wet.shape[1])
+
+
+def _amount_maps(
+    table: Table, warps: list[Warp], hidden: tuple[Cases, Floats], wanted: tuple[Cases, Floats]
+) -> Floats:
+    """Predicted scores and true amounts of equal rank, (columns, tiers, 2, levels), or else NaN.
+
+    Cells at any depth in a gap are, taken together, as often wet and as wet as the observed ones.
+    The locations of the `wanted` cases are shifted to that end.
+    """
+    maps = np.full((table.targets, 3, 2, len(LEVELS)), np.nan)
+    for column, tier in product(table.amounts, range(3)):
+        known, own = (
+            (cases.column == column) & (tier_of(kinds_of(cases)) == tier)
+            for cases, _ in (hidden, wanted)
+        )
+        if own.any():
+            floor, z = table.censoring[0, column], table.z[:, column]
+            pooled = np.c_[hidden[1][:, known], wanted[1][:, own]]
+            shift, found = wet_quantiles(pooled, floor, np.sum(z > floor) / np.sum(z >= floor))
+            maps[column, tier] = np.r_[0, warps[column].values(found[1:])], table.amounts[column]
+            wanted[1][0, own] += shift
+    return maps
+
+
+def _gains(training: Cases, truth: Floats, fitted: Floats, alone: Floats, table: Table) -> Floats:
     """The share of each column's error, as filled from itself alone, that the rest takes away."""
     floor, ceiling = table.censoring[:, training.column]
 
@@ -129,9 +173,26 @@ def _gains(training: Cases, truth: Floats, fitted: Floats, table: Table) -> Floa
         misses = np.abs(truth - location - scale * (lift - cut))
         return np.bincount(training.column, misses, table.targets).astype(float)
 
-    alone = training.mean + training.sd * training.offers[:, 0]
-    errors = error(*fitted), error(alone, training.sd)
-    return 1 - errors[0] / (errors[1] + 1e-12)
+    return 1 - error(*fitted) / (error(*alone) + 1e-12)
+
+
+def _cautious(scale: Floats, cases: Cases, training: Cases, errors: Floats) -> Floats:
+    """Where few hidden gaps were as deep, the spread grows as that of the column's own model does.
+
+    An autoregression of several series that wander seems to revert, and to tie them together.
+    """
+    deep = training.depth >= _DEEP * training.depth.max()
+    sums = [
+        np.bincount(training.column[deep], part[deep] ** 2, cases.column.max() + 1)
+        for part in (errors, training.own_sd)
+    ]
+    ratio = (_DOUBT * np.sqrt(sums[0] / (sums[1] + 1e-300))).clip(max=1)[cases.column]
+    # If the other columns do not help, all that they moved the mean by is further error.
+    own = ratio * np.hypot(cases.own_sd, ratio * (cases.mean - cases.alone))
+    grown = np.maximum(cases.sd, _LOGISTIC_PER_SD * own)
+    deeper = (len(errors) - np.searchsorted(np.sort(training.depth), cases.depth)) / cases.depth
+    trust = deeper / (deeper + _FEW_GAPS)
+    return np.maximum(scale, scale**trust * grown ** (1 - trust))
 
 
 def _with_useful_predictors(table: Table, rng: np.random.Generator) -> tuple[Table, dict[int, int]]:
@@ -173,9 +234,11 @@ def _fitted_experts(
         guess[:, column], _, law = model.predict(z[:, column])
         guess[np.isnan(z[:, column]), column] += law.deviations(1, rng)[:, 0]
         structural[int(column)] = model
-    return Experts(
-        structural, Vector.fit(z, guess, table.seasons, rng), table.censoring, regressions
-    )
+    vector, steady = Vector.fit(z, guess, table.seasons, rng), None
+    has_inner_gaps = np.any(np.diff(np.flatnonzero(~np.isnan(z[:, 0]))) > 1)
+    if z.shape[1] == 1 and table.seasons[0] and has_inner_gaps and len(z) <= _MOST_STEADY:
+        steady = Steady.fit(z[:, 0], table.seasons[0], rng)
+    return Experts(structural, vector, table.censoring, regressions, steady)
 
 
 def _held_out(
@@ -216,7 +279,9 @@ def _folds(cases: Cases) -> Integers:
     return ranks * int(np.clip(ranks.max() // 150, 12, 80)) // (ranks.max() + 1) % FOLDS
 
 
-def _ridge(x: Floats, y: Floats, folds: Integers, prior: Floats, evidence: float) -> Floats:
+def _ridge(
+    x: Floats, y: Floats, folds: Integers, prior: Floats, ridges: Floats, evidence: float
+) -> Floats:
     """Robust regression, shrunk towards `prior` as far as cross-validation asks."""
     rest, found = y - x @ prior, np.zeros(len(prior))
     parts = [folds == fold for fold in range(FOLDS)]
@@ -226,18 +291,18 @@ def _ridge(x: Floats, y: Floats, folds: Integers, prior: Floats, evidence: float
         weighted = x.T * (weights / (1 + np.mean(x**2, axis=1) / 10))
         grams = np.array([weighted[:, own] @ x[own] for own in parts])
         pulls = np.array([weighted[:, own] @ rest[own] for own in parts])[..., None]
-        ridges = _RIDGES[:, None, None] * np.eye(len(prior))
-        trials = np.linalg.solve(grams.sum(0) - grams + ridges[:, None], pulls.sum(0) - pulls)
+        penalties = ridges[:, None, None] * np.eye(len(prior))
+        trials = np.linalg.solve(grams.sum(0) - grams + penalties[:, None], pulls.sum(0) - pulls)
         losses = sum(
             np.abs(rest[own] - trials[:, fold, :, 0] @ x[own].T).sum(axis=1)
             for fold, own in enumerate(parts)
         )
-        losses *= 1 + np.arange(len(_RIDGES))[::-1] / evidence  # near ties go to the simpler
-        found = np.linalg.solve(grams.sum(0) + ridges[np.argmin(losses)], pulls.sum(0))[:, 0]
+        losses *= 1 + np.arange(len(ridges))[::-1] / evidence  # near ties go to the simpler
+        found = np.linalg.solve(grams.sum(0) + penalties[np.argmin(losses)], pulls.sum(0))[:, 0]
     return prior + found
 
 
-def _stacked(training: Cases, cases: Cases, truth: Floats) -> list[Cases]:
+def _stacked(training: Cases, cases: Cases, truth: Floats, lone: bool) -> list[Cases]:
     """With each column's regression on the offers, and its scale, taken in."""
     errors, terms = (truth - training.mean) / training.sd, _terms(training)
     columns, folds = cases.column.max() + 1, _folds(training)
@@ -251,7 +316,9 @@ def _stacked(training: Cases, cases: Cases, truth: Floats) -> list[Cases]:
             starts[np.abs(y - starts @ x.T).sum(axis=1).argmin()],
             1 / training.depth[own],
         )
-        found = _ridge(x, y, folds[own], start, worth.sum())
+        # A lone column's offers differ little, and mostly by noise that whole gaps share.
+        ridges = _RIDGES / (worth.mean() ** 2 if lone else 1)
+        found = _ridge(x, y, folds[own], start, ridges, worth.sum())
         return found, np.average(np.abs(y - x @ found), weights=worth) / np.log(4) + 1e-6
 
     slopes[:], scales[:] = pooled = fitted(training.column >= 0, slopes[0])
@@ -266,31 +333,43 @@ def _stacked(training: Cases, cases: Cases, truth: Floats) -> list[Cases]:
     return [applied(training), applied(cases)]
 
 
+def _softened(offers: Floats) -> Floats:
+    return 3 * np.arcsinh(offers / 3)
+
+
 def _corrected(
     training: Cases, cases: Cases, truth: Floats, sides: Floats, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """Location and scale of the training cases, each from its left-out fold, and of the others."""
-    if len(truth) < _FEWEST_CASES:
+    if np.count_nonzero(sides == 0) < _FEWEST_CASES:
         return np.array([training.mean, training.sd]), np.array([cases.mean, cases.sd])
     columns = np.unique(cases.column)
     capped = np.bincount(training.column, sides != 0, columns[-1] + 1) < 0.05 * len(sides) / len(
         columns
     )
 
-    def inputs(part: Cases) -> np.ndarray:
+    offer_sizes = np.sqrt(1 + np.mean(_softened(training.offers) ** 2, axis=0))
+
+    def inputs(part: Cases) -> Inputs:
         which = part.column[:, None] == columns[: len(columns) * (len(columns) > 1)]
-        return np.hstack([2 * np.arcsinh(part.offers / 2), part.context, which], dtype=np.float32)
+        offers = _softened(part.offers)
+        features = [offers, part.contrasts, part.context, which]
+        terms = [np.ones((len(which), 1)), offers / (3 * offer_sizes), part.contrasts / 4]
+        return Inputs(np.hstack(features, dtype=np.float32), np.hstack(terms, dtype=np.float32))
 
     folds, errors = _folds(training), (truth - training.mean) / training.sd
     known, size = inputs(training), len(truth)
     width, steps = int(np.clip(size**0.5 / 3, 24, 96)), int(np.clip(size // 25, 160, 6000))
-    decay = _DECAY * min(1, (3000 / size) ** 0.5)
-    networks = Networks.fit(known, errors, sides, folds, rng, width=width, steps=steps, decay=decay)
+    decay = _DECAY * min(1, _AMPLE / training.worth.sum()) ** 0.85
+    worth = np.sqrt(training.worth)
+    networks = Networks.fit(
+        known, errors, sides, folds, rng, width=width, steps=steps, decay=decay, worth=worth
+    )
     honest = networks.predict(known, folds)
 
     def loss(trust: float) -> float:
         standard = (errors - trust * honest[0]) * np.exp(-honest[1])
-        return float(negative_log_likelihood(standard, honest[1], sides).mean())
+        return float(worth @ negative_log_likelihood(standard, honest[1], sides))
 
     trust = min(np.linspace(0, 1, 6), key=loss)
 

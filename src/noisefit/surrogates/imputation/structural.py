@@ -14,7 +14,7 @@ from scipy.special import i0e
 
 from noisefit.core.arrays import Floats
 from noisefit.surrogates.imputation.autoregression import Autoregression, Conditional
-from noisefit.surrogates.imputation.seasons import Season, profile
+from noisefit.surrogates.imputation.seasons import Season, mean_and_spread, profile
 
 _SEGMENT = 4096  # rows in each periodogram
 _ORDERS = (512, 352, 192, 104, 52, 26)
@@ -111,6 +111,30 @@ class Structural:
         conditional = Conditional(self.process, np.isnan(x)[:, None])
         rest = conditional.completed((x - known)[:, None])
         return known + rest[:, 0], self.process.innovations(rest)[:, 0], conditional
+
+
+@dataclass(frozen=True, eq=False)
+class Steady:
+    """A column's anomalies from seasons that never change, in units of their seasonal spread.
+
+    `Structural` lets the last few cycles shape the next. Where they do not, this model is better.
+    """
+
+    anomalies: Structural
+    seasons: list[Season]
+
+    @classmethod
+    def fit(cls, x: Floats, seasons: list[Season], rng: np.random.Generator) -> Self:
+        fixed = [season._replace(memory=_MEMORIES[-1]) for season in seasons]
+        mean, spread = mean_and_spread(x, fixed)
+        return cls(Structural.fit((x - mean) / spread, [], [], 1, rng), fixed)
+
+    def predict(self, x: Floats) -> tuple[Floats, Floats]:
+        """The mean and the sd at each row."""
+        (mean, spread), sd = mean_and_spread(x, self.seasons), np.zeros(len(x))
+        anomalies, _, law = self.anomalies.predict((x - mean) / spread)
+        sd[np.isnan(x)] = law.sd
+        return mean + spread * anomalies, spread * sd
 
 
 def _process(autocovariance: Floats) -> Autoregression:

@@ -7,13 +7,13 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from noisefit.core.arrays import Floats
+from noisefit.surrogates.imputation.analogues import departures, has_common_factor
 from noisefit.surrogates.imputation.autoregression import Autoregression, Conditional
 from noisefit.surrogates.imputation.seasons import (
     Season,
     interpolated,
     local_mean,
-    profile,
-    seasonal_spread,
+    mean_and_spread,
 )
 
 _MOST_LAGS, _MOST_REGRESSORS = 8, 150
@@ -34,12 +34,20 @@ class Prediction(NamedTuple):
     anomalies: Floats
     conditional: Conditional
 
+    def drawn(self) -> Floats:
+        """The table with one draw in its gaps, which is fit to estimate from."""
+        table, missing = self.filled.copy(), self.conditional.missing
+        noise = self.conditional.deviations(1, np.random.default_rng(0))[:, 0]
+        table[missing] += self.spread[missing] * noise
+        return table
+
 
 @dataclass(frozen=True, eq=False)
 class Vector:
     process: Autoregression
     seasons: list[list[Season]]
     covariance: Floats
+    has_analogues: bool
 
     @classmethod
     def fit(
@@ -57,7 +65,9 @@ class Vector:
         for _ in range(int(np.clip(30 * missing.mean(axis=0).mean(), 3, 14)) * missing.any()):
             complete = Conditional(process, missing).draw(anomalies, rng)
             process = _estimated(complete, order)
-        return cls(process, seasons, complete.T @ complete / len(complete))
+        analogous = columns > 2 and _LOCAL_ROWS <= len(x) <= _FITTED_CELLS // 6
+        covariance = complete.T @ complete / len(complete)
+        return cls(process, seasons, covariance, analogous and has_common_factor(guess))
 
     def without(self, x: Floats, rng: np.random.Generator) -> Self:
         """Refitted to `x`, where cells were hidden, if it has enough parameters to recall them."""
@@ -65,7 +75,7 @@ class Vector:
             return self
         guess = np.column_stack([interpolated(column) for column in x.T])
         if len(self.process.filters) * x.shape[1] > 0.1 * len(x):
-            return self.fit(x, guess, self.seasons, rng)
+            return replace(self.fit(x, guess, self.seasons, rng), has_analogues=self.has_analogues)
         seasonal, spread = _seasonal(x, self.seasons)
         complete = Conditional(self.process, np.isnan(x)).draw((x - seasonal) / spread, rng)
         return replace(self, process=_estimated(complete, self.process.order))
@@ -81,9 +91,7 @@ class Vector:
         size = max(_LOCAL_ROWS, 28 * x.shape[1])
         if not 2 * size <= len(x) <= _FITTED_CELLS // 6:
             return whole.filled
-        missing, rest = np.isnan(x), whole.filled - whole.seasonal
-        noise = whole.conditional.deviations(1, np.random.default_rng(0))[:, 0]
-        rest[missing] += whole.spread[missing] * noise
+        missing, rest = np.isnan(x), whole.drawn() - whole.seasonal
         total, weights, window = (
             np.zeros(x.shape),
             np.zeros((len(x), 1)),
@@ -97,6 +105,18 @@ class Vector:
             weights[rows] += window
         return whole.seasonal + total / weights
 
+    def by_analogues(self, x: Floats, whole: Prediction) -> Floats:
+        """`x` filled about its departures from the common factor.
+
+        A column's own profile is left out here, since that is mostly the factor's noise.
+        """
+        periods = [own[0].period for own in self.seasons if own]
+        usual = departures(whole.filled, np.isnan(x), max(periods, key=periods.count, default=0))
+        rest = whole.drawn() - usual
+        rest -= (level := rest.mean(axis=0))
+        process = _estimated(rest, min(3, self.process.order))
+        return usual + level + Conditional(process, np.isnan(x)).completed(rest)
+
     def from_same_row(self, anomalies: Floats) -> Floats:
         """Each cell's regression on the other cells of its row."""
         columns = len(self.covariance)
@@ -108,9 +128,7 @@ class Vector:
 def _seasonal(x: Floats, seasons: list[list[Season]]) -> tuple[Floats, Floats]:
     means, spreads = np.empty((2, *x.shape))
     for index, (column, own) in enumerate(zip(x.T, seasons, strict=True)):
-        mean = profile(column, own)
-        means[:, index] = mean + np.nanmean(column - mean)
-        spreads[:, index] = seasonal_spread(column - means[:, index], own)
+        means[:, index], spreads[:, index] = mean_and_spread(column, own)
     return means, spreads
 
 

@@ -55,9 +55,12 @@ class Warp(NamedTuple):
             else 0.0
             for bound, edge in zip((low, high), warp._powered(np.array([low, high])), strict=True)
         ]
-        warp = warp._replace(soft_low=softness[0], soft_high=softness[1])
-        latent = warp.latent(values)
-        return warp._replace(centre=float(latent.mean()), scale=float(latent.std()))
+        return warp._replace(soft_low=softness[0], soft_high=softness[1]).standardising(values)
+
+    def standardising(self, y: Floats) -> Self:
+        """With the centre and the scale of these values."""
+        latent = self.latent(y)
+        return self._replace(centre=float(np.nanmean(latent)), scale=float(np.nanstd(latent)))
 
     @property
     def censoring(self) -> tuple[float, float]:

@@ -60,7 +60,8 @@ class Auto(Surrogate):
         for column in state["together"]:
             drawn[:, missing[:, column], column] = _on_levels(next(together), modelled, column)
         for column, own, alone in _single_columns(state, modelled):
-            drawn[:, missing[:, column], column] = single.draw(own, alone, paths, rng)
+            found = single.draw(own, alone, paths, rng)
+            drawn[:, missing[:, column], column] = _on_levels(found, modelled, column)
         for column in np.flatnonzero(signs := state["directions"]):
             rising = signs[column] * data.values[:, column]
             floor = -np.inf if data.bounds is None else data.bounds[0, column]
@@ -74,15 +75,14 @@ class Auto(Surrogate):
         quantiles = np.repeat(data.values[None], len(scores), axis=0)
         whole = Marginals(data.values.copy(), np.zeros(missing.shape), quantiles)
         together = joint.marginals(part_of(state, "joint"), scores)
-        parts = {
-            c: found._replace(quantiles=_on_levels(found.quantiles, data, c))
-            for c, found in zip(state["together"], together, strict=False)
-        }
+        parts = dict(zip(state["together"], together, strict=False))
         parts |= {
             c: single.marginals(own, alone, scores)
             for c, own, alone in _single_columns(state, data)
             if not state["directions"][c]
         }
+        for c, found in parts.items():
+            parts[c] = found._replace(quantiles=_on_levels(found.quantiles, data, c))
         if len(meters := np.flatnonzero(state["directions"])):
             drawn = self.draw(
                 state, data, paths_for_summary(missing.size), np.random.default_rng(0)

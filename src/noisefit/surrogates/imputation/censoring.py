@@ -1,0 +1,90 @@
+"""Columns that pile up at a bound, such as rain: the latent law behind them, and their amounts.
+
+One that mostly lies at its minimum is modelled by its normal scores, which no storm can dominate.
+Predictions are mapped back to the observed amounts quantile by quantile, so they invent no mass.
+"""
+
+import numpy as np
+from scipy.special import expit, ndtri
+
+from noisefit.core.arrays import Floats
+from noisefit.surrogates.imputation.features import Cases
+from noisefit.surrogates.imputation.network import negative_log_likelihood
+
+LEVELS = np.r_[np.arange(18) / 20, 1 - np.geomspace(0.1, 0.0001, 22)]  # among the amounts
+_FEWEST_AMOUNTS, _MOSTLY_DRY = 5, 0.6
+_HEAVIEST_TAIL = 0.5  # beyond this a Pareto law has no variance
+_RIDGE = 0.1
+
+
+def is_mostly_dry(y: Floats, low: float) -> bool:
+    wet = np.count_nonzero(y > low)
+    return bool(_FEWEST_AMOUNTS <= wet < (1 - _MOSTLY_DRY) * np.count_nonzero(~np.isnan(y)))
+
+
+def normal_scores(y: Floats, low: float) -> Floats:
+    """Counted from that of the minimum. Equal amounts share their middle rank."""
+    ordered = np.sort(y[~np.isnan(y)])
+    ranks = (np.searchsorted(ordered, y) + np.searchsorted(ordered, y, side="right")) / 2
+    scores = ndtri(ranks / len(ordered)) - ndtri(np.mean(ordered <= low))
+    return np.where(np.isnan(y), np.nan, scores.clip(0))
+
+
+def amounts(y: Floats, low: float) -> Floats:
+    """Quantiles at `LEVELS`. Beyond the record they follow a Pareto law, by Hill's estimator."""
+    heights = np.sort(y[y > low] - low)
+    found = np.quantile(heights, LEVELS, method="hazen")
+    top = int(np.sqrt(len(heights)))
+    index = min(np.mean(np.log(heights[-top:] / heights[-top - 1])), _HEAVIEST_TAIL)
+    rarities = len(heights) * (1 - LEVELS)
+    tail = heights[-top - 1] * (top / rarities) ** index
+    return low + np.r_[0, np.where(rarities < 0.5, np.maximum(found, tail), found)[1:]]
+
+
+def tobit(parts: list[Cases], truth: Floats, sides: Floats, column: int) -> list[Cases]:
+    """With one column's mean and sd turned into a latent location and scale (Tobin 1958).
+
+    The Gaussian models take a value at a bound as exact, and so put the law too close to it.
+    The `truth` is that of the first part.
+    """
+    from scipy.optimize import minimize  # slow to import
+
+    training = parts[0]
+    own = training.column == column
+    centre, usual = training.mean[own].mean(), training.sd[own].mean()
+    reach = training.sd[own].min(), training.sd[own].max()
+
+    def design(part: Cases) -> tuple[Floats, Floats]:
+        ones, sd = np.ones(len(part.sd)), part.sd.clip(*reach)
+        moves = part.mean - centre, part.alone - part.mean
+        of_location = [usual * ones, *moves, sd - usual, part.at_bound]
+        return np.array(of_location).T, np.array([ones, np.log(sd / usual)]).T
+
+    def law(part: Cases, terms: tuple[Floats, Floats], slopes: Floats) -> tuple[Floats, Floats]:
+        log_scale = np.log(part.sd.clip(max=reach[1])) + terms[1] @ slopes[-2:]
+        return part.mean + terms[0] @ slopes[:-2], log_scale
+
+    known = Cases(*(field[own] for field in training))
+    terms, y, side = design(known), truth[own], sides[own]
+
+    def loss(slopes: Floats) -> tuple[float, Floats]:
+        location, log_scale = law(known, terms, slopes)
+        standard = (y - location) * np.exp(-log_scale)
+        pull = np.where(side == 0, np.tanh(standard / 2), side * expit(side * standard))
+        gradient = np.r_[
+            -pull * np.exp(-log_scale) @ terms[0], ((side == 0) - pull * standard) @ terms[1]
+        ]
+        total = negative_log_likelihood(standard, log_scale, side).sum()
+        return total + _RIDGE * slopes @ slopes, gradient + 2 * _RIDGE * slopes
+
+    limits = [(None, None)] * 5 + [(-8, 8), (-1, 1)]
+    slopes = minimize(loss, np.zeros(7), jac=True, bounds=limits, tol=1e-6).x
+
+    def applied(part: Cases) -> Cases:
+        location, log_scale = law(part, design(part), slopes)
+        mean, sd = np.where(
+            part.column == column, [location, np.exp(log_scale)], [part.mean, part.sd]
+        )
+        return part._replace(mean=mean, sd=sd)
+
+    return [applied(part) for part in parts]
