@@ -28,12 +28,13 @@ def intraday_returns(hurst: float, rng: np.random.Generator) -> Floats:
     return moves.reshape(DAYS, POINTS)
 
 
-def hurst_coverage(series: int) -> None:
-    for hurst in CHANGES:
-        rng, found = np.random.default_rng(1), {"realised variance": [], "closes": []}
+def hurst_coverage(series: int, seeds: tuple[int, ...] = (1, 1, 1), closes: bool = True) -> None:
+    for hurst, seed in zip(CHANGES, seeds, strict=True):
+        rng = np.random.default_rng(seed)
+        found = {"realised variance": []} | ({"closes": []} if closes else {})
         for _ in range(series):
             moves = intraday_returns(hurst, rng)
-            for rows, realized in zip(found.values(), [(moves**2).sum(axis=1), None], strict=True):
+            for rows, realized in zip(found.values(), [(moves**2).sum(axis=1), None], strict=False):
                 prices = np.exp(moves.sum(axis=1).cumsum())
                 fit = fit_volatility(prices, realized=realized, model="rough", seed=rng)
                 rows.append(fit.parameters.loc["H"])
@@ -81,4 +82,5 @@ def times() -> None:
 if __name__ == "__main__":
     times()
     false_rejections()
-    hurst_coverage(int(sys.argv[1]) if len(sys.argv) > 1 else 20)
+    hurst_coverage(int(sys.argv[1]) if len(sys.argv) > 1 else 40)
+    hurst_coverage(50, seeds=(2, 3, 4), closes=False)
