@@ -57,6 +57,7 @@ def test_the_stock_claim_takes_the_better_rival_and_counts_only_the_seeds_luck()
     found = stock_evidence(fits, tickers, BUDGET).iloc[0]
     assert (found["measured"], found["caveat"]) == (-2, "")
     assert found["high"] + 2 == pytest.approx(2.306 / 12**0.5, abs=1e-3)  # t with 8 degrees
+    assert found["beside"] == "Against H = 1/2 alone it is -3.50 (-4.17 to -2.83)."
     assert "3,000 steps" in stock_evidence(fits, tickers, TINY["training"])["caveat"][0]
 
 

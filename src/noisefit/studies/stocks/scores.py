@@ -64,18 +64,7 @@ def stock_evidence(
     named = [key for key, ticker in tickers.items() if ticker in TICKERS]
     rows = posteriors[posteriors["dataset"].isin(named or tickers)]
     fits = rows.pivot(index=["dataset", "repeat"], columns="method", values="fit_nll").dropna()
-    measured, counts = UNMEASURED, fits.groupby("dataset").size()
-    if len(fits):
-        gaps = pd.concat(
-            own["learnt-h"] - own[own[["constant-h", "brownian"]].mean().idxmin()]
-            for _, own in fits.groupby("dataset")
-        ).groupby("dataset")
-        mean, error = (
-            gaps.mean().mean(),
-            (gaps.var() / counts).sum(skipna=False) ** 0.5 / len(counts),
-        )
-        half = stats.t.ppf(0.975, (counts - 1).sum()) * error
-        measured = Measured(mean, mean - half, mean + half)
+    counts = fits.groupby("dataset").size()
     reasons = [
         ""
         if {tickers[key] for key in counts.index} == TICKERS
@@ -85,4 +74,23 @@ def stock_evidence(
         if (counts < FEWEST_REPEATS).any()
         else "",
     ]
-    return evidence_table({"stocks_best_train_nll": measured}, next(filter(None, reasons), ""))
+    claim, alone = "stocks_best_train_nll", _gap(fits, ["brownian"])
+    beside = "Against H = 1/2 alone it is {:.2f} ({:.2f} to {:.2f}).".format(*alone)
+    return evidence_table(
+        {claim: _gap(fits, ["constant-h", "brownian"])},
+        next(filter(None, reasons), ""),
+        {claim: "" if pd.isna(alone.low) else beside},
+    )
+
+
+def _gap(fits: pd.DataFrame, rivals: list[str]) -> Measured:
+    """The NLL with a learnt h(t) less that of each stock's best rival, over stocks and seeds."""
+    if not len(fits):
+        return UNMEASURED
+    gaps = pd.concat(
+        own["learnt-h"] - own[own[rivals].mean().idxmin()] for _, own in fits.groupby("dataset")
+    ).groupby("dataset")
+    mean, counts = gaps.mean().mean(), gaps.size()
+    error = (gaps.var() / counts).sum(skipna=False) ** 0.5 / len(counts)
+    half = stats.t.ppf(0.975, (counts - 1).sum()) * error
+    return Measured(mean, mean - half, mean + half)
