@@ -21,7 +21,7 @@ def register(commands: Any) -> None:
     parser = add_command(commands, "fill", summary, examples, execute)
     add_file_options(parser)
     add_out_option(parser)
-    parser.add_argument("--all", action="store_true", help="fill every column of numbers, jointly")
+    parser.add_argument("--all", action="store_true", help="fill all numbers but flags, jointly")
     parser.add_argument(
         "--using",
         action="append",

@@ -14,4 +14,4 @@ smoke:
 
 paper:
   benchmarks: [packaged, ett, aqi, m4]
-  repeats: 12
+  repeats: 8

@@ -5,16 +5,17 @@ from scipy.special import expit, logit, ndtr
 
 from noisefit.core.arrays import Arrays, Floats, Integers
 from noisefit.surrogates.imputation.autoregression import Autoregression, Conditional
-from noisefit.surrogates.imputation.censoring import LEVELS
 from noisefit.surrogates.imputation.features import Cases
 from noisefit.surrogates.imputation.masks import Mask, Runs
 
 SCORES = np.linspace(-4, 4, 65)  # normal scores at which the law's shape is tabulated
 LOGISTIC = logit(ndtr(SCORES))
+LOGISTIC_PER_SD = np.sqrt(3) / np.pi
 # Shapes are learned for three depths in a gap. This places each depth up to 16 rows among them.
 _DEPTHS = np.interp(np.log(np.arange(1, 17)), np.log([1, 3, 16]), [0, 1, 2])
 _SHARED_PARTS = np.array([0, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6])
-_MOST_POOLED = 5000
+_FEW_GAPS, _DEEP, _DOUBT = 20, 0.3, 1.1
+_HELPED, _UNHELPED = 0.8, 0.95  # errors, over those of the column's own model
 
 
 def draw_scores(state: Arrays, paths: int, rng: np.random.Generator) -> Floats:
@@ -25,7 +26,7 @@ def draw_scores(state: Arrays, paths: int, rng: np.random.Generator) -> Floats:
     runs = Runs.of(missing)
     gaps, which = np.unique(runs.labels(missing)[wanted[missing]], return_inverse=True)
     common = rng.standard_normal((len(gaps), paths))[which]
-    return _mixed(scores, common, state["shared"][np.nonzero(wanted)[1], None])
+    return _mixed(scores, common, state["shared"][:, None])
 
 
 def kinds_of(cases: Cases) -> Integers:
@@ -67,14 +68,29 @@ def tier_of(kinds: Integers) -> Integers:
     return np.rint(_DEPTHS[kinds % len(_DEPTHS)]).astype(int)
 
 
-def wet_quantiles(fitted: Floats, floor: float, wet: float) -> tuple[float, Floats]:
-    """A shift that puts a share `wet` of these laws above `floor`, and that part's quantiles."""
-    location, scale = fitted[:, :: fitted.shape[1] // _MOST_POOLED + 1]
-    heights = np.linspace(-4, 1, 26) * scale.mean() + np.quantile(location, 1 - wet)
-    heights = np.r_[heights, np.linspace(heights[-1], np.max(location + 12 * scale), 100)[1:]]
-    rarity = -np.log(expit((location - heights[:, None]) / scale).mean(axis=1) + 1e-300)
-    found = np.interp(-np.log(wet * (1 - LEVELS)), rarity, heights)
-    return floor - found[0], found + floor - found[0]
+def beyond_evidence(
+    scale: Floats, cases: Cases, blind: Mask, training: Cases, truth: Floats, fitted: Floats
+) -> tuple[Floats, Floats]:
+    """Wider scales where few hidden gaps were as deep, and the part that a whole gap shares.
+
+    An autoregression of series that wander seems to revert, and to tie them together. So the
+    spread grows as that of the column's own model does, less the help that hidden gaps showed.
+    """
+    deep = training.depth >= _DEEP * training.depth.max()
+    errors, alone, expected = (
+        np.bincount(training.column[deep], part[deep] ** 2, cases.column.max() + 1) ** 0.5 + 1e-300
+        for part in (truth - fitted, truth - training.alone, training.own_sd)
+    )
+    tested = np.isin(np.arange(len(errors)), training.column[deep])
+    unhelped = tested * np.interp(errors / alone, [_HELPED, _UNHELPED], [0, 1])
+    ratio = np.maximum(tested * _DOUBT * errors / expected, unhelped).clip(max=1)[cases.column]
+    # If the other columns do not help, all that they moved the mean by is further error.
+    own = ratio * np.hypot(cases.own_sd, ratio * (cases.mean - cases.alone))
+    grown = np.maximum(cases.sd, LOGISTIC_PER_SD * own * ~blind)
+    deeper = (len(truth) - np.searchsorted(np.sort(training.depth), cases.depth)) / cases.depth
+    trust = deeper / (deeper + _FEW_GAPS)
+    slow = (1 - trust) * unhelped[cases.column] * (1 - cases.isolation**2) * ~blind
+    return np.maximum(scale, scale**trust * grown ** (1 - trust)), slow
 
 
 def shared_parts(

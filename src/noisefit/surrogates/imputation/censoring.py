@@ -5,21 +5,29 @@ Predictions are mapped back to the observed amounts quantile by quantile, so the
 """
 
 import numpy as np
-from scipy.special import expit, ndtri
+from scipy.special import expit, ndtr, ndtri
 
 from noisefit.core.arrays import Floats
 from noisefit.surrogates.imputation.features import Cases
 from noisefit.surrogates.imputation.network import negative_log_likelihood
 
-LEVELS = np.r_[np.arange(18) / 20, 1 - np.geomspace(0.1, 0.0001, 22)]  # among the amounts
+LEVELS = np.r_[0, 0.001, np.arange(1, 18) / 20, 1 - np.geomspace(0.1, 0.0001, 22)]  # of amounts
 _FEWEST_AMOUNTS, _MOSTLY_DRY = 5, 0.6
 _HEAVIEST_TAIL = 0.5  # beyond this a Pareto law has no variance
+_CLEAR_OF_MINIMUM = 0.6
 _RIDGE = 0.1
+_MOST_POOLED = 5000
 
 
 def is_mostly_dry(y: Floats, low: float) -> bool:
     wet = np.count_nonzero(y > low)
     return bool(_FEWEST_AMOUNTS <= wet < (1 - _MOSTLY_DRY) * np.count_nonzero(~np.isnan(y)))
+
+
+def is_switched(y: Floats, low: float) -> bool:
+    """Whether even its small amounts stand well clear of the minimum, as a machine's load does."""
+    heights = y[y > low] - low
+    return bool(np.quantile(heights, 0.1) > _CLEAR_OF_MINIMUM * heights.mean())
 
 
 def normal_scores(y: Floats, low: float) -> Floats:
@@ -39,6 +47,29 @@ def amounts(y: Floats, low: float) -> Floats:
     rarities = len(heights) * (1 - LEVELS)
     tail = heights[-top - 1] * (top / rarities) ** index
     return low + np.r_[0, np.where(rarities < 0.5, np.maximum(found, tail), found)[1:]]
+
+
+def matched(fitted: Floats, truth: Floats, z: Floats, floor: float) -> tuple[float, Floats, Floats]:
+    """A shift of the `fitted` laws, their quantiles at `LEVELS` then, and the levels they match.
+
+    Hidden cells are as often wet and as wet as the whole column `z`, unless the laws foresaw
+    otherwise. So their own `truth` counts as far as it goes with the laws.
+    """
+    location, scale = fitted[:, :: len(truth) // _MOST_POOLED + 1]
+    chances, wet = expit((fitted[0] - floor) / fitted[1]), truth > floor
+    spread = chances.std() * wet.std()
+    foreseen = max(np.cov(chances, wet, bias=True)[0, 1] / spread, 0) if spread > 1e-9 else 0
+    usual = np.sum(z > floor) / np.sum(z >= floor)
+    share = usual + foreseen * (wet.mean() - usual)
+    ratio = np.mean(truth[wet] - floor) / np.mean(z[z > floor] - floor) if wet.any() else 1
+    edge = ndtri(1 - usual)
+    scores = (ndtri(1 - usual * (1 - LEVELS)) - edge) * (1 + foreseen * (ratio - 1))
+
+    heights = np.linspace(-4, 1, 26) * scale.mean() + np.quantile(location, 1 - share)
+    heights = np.r_[heights, np.linspace(heights[-1], np.max(location + 12 * scale), 100)[1:]]
+    rarity = -np.log(expit((location - heights[:, None]) / scale).mean(axis=1) + 1e-300)
+    found = np.interp(-np.log(share * (1 - LEVELS)), rarity, heights)
+    return floor - found[0], found + floor - found[0], 1 - ndtr(-edge - scores) / usual
 
 
 def tobit(parts: list[Cases], truth: Floats, sides: Floats, column: int) -> list[Cases]:

@@ -121,14 +121,13 @@ class Experts:
             steady, other_sd = (part[at] for part in self.steady.predict(x))
             other, own_sd = other + _STEADY_SHARE * (steady - other), seasonal_sd
         elif z.shape[1] == 1:
-            other_sd = seasonal_sd
+            other_sd = np.maximum(other_sd, seasonal_sd)
         # The autoregression knows no trend, so it has no say in a forecast from nothing.
         blind = outside & (shared.present[at] == 0)
         other = np.where(blind, own[at], other)
         other_sd = np.where(blind, seasonal_sd, other_sd)
         share = own_sd**2 / (own_sd**2 + other_sd**2)
-        mean = own[at] + (share if z.shape[1] > 1 else 0.5) * (other - own[at])
-        sd = np.sqrt(2 * share) * other_sd
+        mean, sd = own[at] + share * (other - own[at]), np.sqrt(2 * share) * other_sd
 
         anomalies = np.where(missing, np.nan, joint.anomalies[:, column])
         guesses = [interpolated(anomalies), local_mean(anomalies, _WINDOWS[1])]

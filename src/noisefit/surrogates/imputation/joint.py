@@ -8,7 +8,12 @@ import numpy as np
 from noisefit.core.arrays import Arrays, Floats, Integers
 from noisefit.surrogates.gaussian.periods import FEWEST_CYCLES
 from noisefit.surrogates.imputation.calibration import SCORES, draw_scores, tier_of
-from noisefit.surrogates.imputation.censoring import amounts, is_mostly_dry, normal_scores
+from noisefit.surrogates.imputation.censoring import (
+    amounts,
+    is_mostly_dry,
+    is_switched,
+    normal_scores,
+)
 from noisefit.surrogates.imputation.seasons import find_seasons
 from noisefit.surrogates.imputation.stacking import Table, predictive_law
 from noisefit.surrogates.imputation.warps import Warp
@@ -73,7 +78,9 @@ def latent_table(data: Observations, grid: Grid) -> tuple[Table, list[Warp]]:
     seasons, warps, latent, dry = [], [], [], {}
     for column, (low, high) in zip(values.T, bounds, strict=True):
         if is_mostly_dry(column, low):
-            dry[len(warps)], scores = amounts(column, low), normal_scores(column, low)
+            dry[len(warps)] = amounts(column, low)
+        if len(warps) in dry and not is_switched(column, low):
+            scores = normal_scores(column, low)
             warps.append(Warp(0.0).standardising(scores))
             latent.append(warps[-1].latent(scores))
         else:

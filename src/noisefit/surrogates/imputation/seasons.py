@@ -21,6 +21,7 @@ _HARMONICS = (2.0, 6.0, 20.0, 80.0, 1e6)
 _SIGNIFICANT, _FEWEST_CHUNKS = 4.5, 10
 _LEAST_SHARE = 0.1  # of the variance within a cycle, for a period that was picked from the data
 _CLEARLY_MORE = 1.15
+_DRIFT = 0.1  # cycles over the whole series, within which two periods keep in step
 _FAINT, _OWN_SHARE, _NEARLY_ALL = 0.005, 0.35, 0.93  # of a variance
 _WHITENING = 0.8
 _MOST_TESTED = 100_000  # rows, unless a season needs more
@@ -104,7 +105,12 @@ def distinct_cycles(x: Floats, periods: Sequence[float]) -> list[float]:
     enough = np.count_nonzero(~np.isnan(x)) >= len(x) / 2
     powers = {p: _harmonic_powers(x, p) for p in sorted(periods) if enough and 4 * p <= len(x)}
     for short, long in combinations(list(powers), 2):
-        if (turns := round(long / short)) > 1 and abs(long / short - turns) < 1e-3:
+        turns = round(long / short)
+        if abs(long / short - turns) * len(x) / long > _DRIFT:
+            weak, strong = sorted((short, long), key=lambda period: powers[period].sum())
+            rest = x - profile(x, [Season(strong, _MEMORIES[-1], _HARMONICS[-1], 1)])
+            powers[weak] = min(powers[weak], _harmonic_powers(rest, weak), key=np.sum)
+        elif turns > 1:
             own = powers[long][turns::turns]
             # The edges of a weekend recur at the same hour, but they make no daily cycle.
             if own.sum() < _OWN_SHARE * powers[long][turns // 2 + 1 :].sum():

@@ -7,7 +7,7 @@ Paths follow by a Gaussian copula with the correlations of the Gaussian model.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice, product
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -17,13 +17,14 @@ from noisefit.core.arrays import Arrays, Floats, Integers
 from noisefit.core.progress import progress
 from noisefit.surrogates.imputation.calibration import (
     LOGISTIC,
+    LOGISTIC_PER_SD,
+    beyond_evidence,
     error_shapes,
     kinds_of,
     shared_parts,
     tier_of,
-    wet_quantiles,
 )
-from noisefit.surrogates.imputation.censoring import LEVELS, tobit
+from noisefit.surrogates.imputation.censoring import LEVELS, matched, tobit
 from noisefit.surrogates.imputation.features import Cases, Experts
 from noisefit.surrogates.imputation.masks import Mask, Runs, like_own_gaps
 from noisefit.surrogates.imputation.network import FOLDS, Inputs, Networks, negative_log_likelihood
@@ -38,8 +39,6 @@ _MOST_WORK = 2_400_000  # cells times rounds
 _MOST_REGRESSIONS, _MOST_STEADY = 6, 200_000
 _AMPLE = 15_000  # independent cases, beyond which the networks need less weight decay
 _FEWEST_CASES = 300  # for the networks, and uncensored
-_LOGISTIC_PER_SD = np.sqrt(3) / np.pi
-_FEW_GAPS, _DEEP, _DOUBT = 20, 0.3, 1.1
 _FEWEST_UNCENSORED, _PILED = 3, 0.1
 _NEARLY_ALWAYS = 0.995
 _DECAY, _RIDGES = 2.0, np.array([30, 200, 1500, 1e6])
@@ -82,7 +81,7 @@ def predictive_law(table: Table, warps: list[Warp], rng: np.random.Generator) ->
     truth = z[training.row, training.column]
     sides = table.sides(truth, training.column)
 
-    gaussian = cases.sd * _LOGISTIC_PER_SD
+    gaussian = cases.sd * LOGISTIC_PER_SD
     training, cases = _stacked(training, cases, truth, lone=z.shape[1] == 1)
     alone = training._replace(mean=training.alone, offers=0 * training.offers)
     for column in experts.structural:
@@ -98,7 +97,8 @@ def predictive_law(table: Table, warps: list[Warp], rng: np.random.Generator) ->
     free = np.isinf(table.censoring[:, cases.column]).all(axis=0)
     blind = free & ((cases.row > rows[-1]) | (cases.row < rows[0]))
     location[blind] = cases.alone[blind]
-    scale[free] = _cautious(scale, cases, training, truth - fitted[0])[free]
+    wider, slow = beyond_evidence(scale, cases, blind, training, truth, fitted[0])
+    scale[free], slow = wider[free], slow * free * (z.shape[1] > 1)
     scale[blind] = np.maximum(scale, gaussian)[blind]
 
     ranks = expit((truth - fitted[0]) / fitted[1])
@@ -109,7 +109,7 @@ def predictive_law(table: Table, warps: list[Warp], rng: np.random.Generator) ->
     always = training.at_bound > _NEARLY_ALWAYS
     if always.sum() >= 20 and np.mean(sides[always] < 0) > _NEARLY_ALWAYS:
         certain = cases.at_bound > _NEARLY_ALWAYS
-        location[certain], scale[certain] = table.censoring[0, cases.column[certain]], 0
+        location[certain], scale[certain] = table.censoring[0, cases.column[certain]] - 1, 0
 
     censoring = table.censoring[:, : table.targets]
     shared = shared_parts(censoring, training, fitted, ranks, noise, runs, rng)
@@ -124,7 +124,7 @@ def predictive_law(table: Table, warps: list[Warp], rng: np.random.Generator) ->
         "warps": np.array(warps),
         "amounts": amounts,
         "kinds": kinds_of(cases)[order],
-        "shared": shared,
+        "shared": (1 - (1 - shared[cases.column]) * (1 - slow))[order],
         "filters": law.process.filters,
         "missing": missing,
         "wanted": wanted,
@@ -145,21 +145,26 @@ def _amount_maps(
 ) -> Floats:
     """Predicted scores and true amounts of equal rank, (columns, tiers, 2, levels), or else NaN.
 
-    Cells at any depth in a gap are, taken together, as often wet and as wet as the observed ones.
-    The locations of the `wanted` cases are shifted to that end.
+    Each tier of depth has its own. The locations of the `wanted` cases are shifted to suit it.
     """
+    (training, fitted), (cases, predicted) = hidden, wanted
     maps = np.full((table.targets, 3, 2, len(LEVELS)), np.nan)
-    for column, tier in product(table.amounts, range(3)):
-        known, own = (
-            (cases.column == column) & (tier_of(kinds_of(cases)) == tier)
-            for cases, _ in (hidden, wanted)
-        )
-        if own.any():
-            floor, z = table.censoring[0, column], table.z[:, column]
-            pooled = np.c_[hidden[1][:, known], wanted[1][:, own]]
-            shift, found = wet_quantiles(pooled, floor, np.sum(z > floor) / np.sum(z >= floor))
-            maps[column, tier] = np.r_[0, warps[column].values(found[1:])], table.amounts[column]
-            wanted[1][0, own] += shift
+    for column in table.amounts.keys() & set(cases.column.tolist()):
+        tiers, z = tier_of(kinds_of(training)), table.z[:, column]
+        for tier in range(3):
+            known = training.column == column
+            known &= tiers >= min(tier, tiers[known].max(initial=0))
+            known &= tiers <= tier
+            if known.any():
+                truth, floor = z[training.row[known]], table.censoring[0, column]
+                shift, found, levels = matched(fitted[:, known], truth, z, floor)
+                amounts = np.interp(levels, LEVELS, table.amounts[column])
+                predicted[0, (cases.column == column) & (tier_of(kinds_of(cases)) == tier)] += shift
+            else:  # Nothing of this column could be hidden, so scores go back by their own ranks.
+                found = np.quantile(z[z > table.censoring[0, column]], LEVELS)
+                amounts = table.amounts[column]
+            maps[column, tier] = warps[column].values(found), amounts
+            maps[column, tier, :, 0] = warps[column].low, table.amounts[column][0]
     return maps
 
 
@@ -174,25 +179,6 @@ def _gains(training: Cases, truth: Floats, fitted: Floats, alone: Floats, table:
         return np.bincount(training.column, misses, table.targets).astype(float)
 
     return 1 - error(*fitted) / (error(*alone) + 1e-12)
-
-
-def _cautious(scale: Floats, cases: Cases, training: Cases, errors: Floats) -> Floats:
-    """Where few hidden gaps were as deep, the spread grows as that of the column's own model does.
-
-    An autoregression of several series that wander seems to revert, and to tie them together.
-    """
-    deep = training.depth >= _DEEP * training.depth.max()
-    sums = [
-        np.bincount(training.column[deep], part[deep] ** 2, cases.column.max() + 1)
-        for part in (errors, training.own_sd)
-    ]
-    ratio = (_DOUBT * np.sqrt(sums[0] / (sums[1] + 1e-300))).clip(max=1)[cases.column]
-    # If the other columns do not help, all that they moved the mean by is further error.
-    own = ratio * np.hypot(cases.own_sd, ratio * (cases.mean - cases.alone))
-    grown = np.maximum(cases.sd, _LOGISTIC_PER_SD * own)
-    deeper = (len(errors) - np.searchsorted(np.sort(training.depth), cases.depth)) / cases.depth
-    trust = deeper / (deeper + _FEW_GAPS)
-    return np.maximum(scale, scale**trust * grown ** (1 - trust))
 
 
 def _with_useful_predictors(table: Table, rng: np.random.Generator) -> tuple[Table, dict[int, int]]:
@@ -375,7 +361,7 @@ def _corrected(
 
     def law(part: Cases, shift: Floats, log_scale: Floats) -> Floats:
         # No gap is less certain than the column at large, unless the column wanders.
-        widest = np.where(capped[part.column], np.maximum(part.sd, _LOGISTIC_PER_SD), np.inf)
+        widest = np.where(capped[part.column], np.maximum(part.sd, LOGISTIC_PER_SD), np.inf)
         scale = np.minimum(part.sd * np.exp(log_scale), widest)
         return np.array([part.mean + part.sd * trust * shift, scale])
 
