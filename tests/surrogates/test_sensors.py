@@ -133,6 +133,14 @@ def test_a_stuck_column_among_those_to_fill_misleads_no_other():
     assert any(note.startswith("Stuck values (49)") for note in filled.notes)
 
 
+def test_a_dead_sensor_s_zeros_are_stuck_but_a_river_may_run_dry():
+    dead, river = 3 + noise(0), (1 + np.cos(2 * np.pi * ROWS / 720) - 0.2 + 0.01 * noise(1)).clip(0)
+    dead[200:260] = 0
+    notes = " ".join(fill_gaps(pd.DataFrame({"dead": dead, "river": river}), seed=0).notes)
+    assert "Stuck values (60)" in notes
+    assert '60 values of "dead"' in notes
+
+
 def test_a_resting_meter_and_a_nightly_standstill_are_not_stuck():
     steps = np.random.default_rng(0).gamma(2, 1, len(ROWS))
     meter = (steps * ((ROWS < 200) | (ROWS > 260))).cumsum()

@@ -31,6 +31,7 @@ _PILE, _FEWEST_PILED = 0.04, 12
 _MANY_ZEROS, _RARE, _SLIGHT = 0.1, 0.02, 0.05
 _RESTING = 0.25  # share of the values
 _MOST_FAULTS, _HABITUAL = 3, 0.05
+_ABRUPT = 3  # usual steps
 _STUCK = 10  # times as long as all but the longest runs of equal values
 _MOST_CODES, _MOST_CATEGORIES = 8, 31
 _CIRCLES = ((0, 360), (-180, 180), (0, 2 * np.pi), (-np.pi, np.pi))
@@ -179,9 +180,10 @@ def without_faults(predictors: pd.DataFrame, prepared: Prepared) -> tuple[pd.Dat
 
 
 def _stuck(column: Floats) -> Mask:
-    """Long runs of one value, at no limit, in a column that otherwise hardly ever stands still.
+    """Long runs of one value, in a column that otherwise hardly ever stands still.
 
-    The rows of the gaps inside a run count too. A meter may rest, and so may what often does.
+    The rows of the gaps inside a run count too. A meter may rest, and so may what often does. A run
+    at 0 or at an extreme counts only if that value is rare, and is reached and left in a jump.
     """
     rows, inside = np.flatnonzero(~np.isnan(column)), np.zeros(len(column), dtype=bool)
     starts = np.flatnonzero(np.diff(column[rows], prepend=np.nan) != 0)
@@ -189,7 +191,11 @@ def _stuck(column: Floats) -> Mask:
     if lengths.max() < _STUCK or len(np.unique(levels)) <= MOST_LEVELS or direction(column):
         return inside
     inner = (levels.min() < levels) & (levels < levels.max()) & (levels != 0)
-    long = inner & (lengths >= _STUCK * np.quantile(lengths[inner], 0.98))
+    long = lengths >= _STUCK * np.quantile(lengths[inner], 0.98)
+    steps = np.r_[0, np.abs(np.diff(levels)), 0]
+    abrupt = np.minimum(steps[:-1], steps[1:]) > _ABRUPT * np.median(steps)
+    rare = pd.Series(lengths * ~long).groupby(levels).transform("sum").to_numpy() < lengths / _STUCK
+    long &= inner | (abrupt & rare)
     if long.sum() <= _MOST_FAULTS or lengths[long].sum() < _HABITUAL * len(rows):
         for first, length in zip(starts[long], lengths[long], strict=True):
             inside[rows[first] : rows[first + length - 1] + 1] = True
