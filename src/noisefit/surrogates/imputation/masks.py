@@ -45,7 +45,7 @@ def like_own_gaps(missing: Mask, targets: Mask, rng: np.random.Generator) -> Ite
     usable = np.count_nonzero(~missing[:, targets].all(axis=1))
     lengths = np.minimum(runs.length * (1 + open_ended), max(1, int(_LONGEST_SHARE * usable)))
     share = lengths[targets[runs.column]].sum() / (rows * np.count_nonzero(targets))
-    copies = max(1, round(HIDDEN_SHARE / share + 0.25))
+    copies = max(1, round(HIDDEN_SHARE / share + 0.4))
     together = np.unique(runs.start * (rows + 1) + runs.length, return_inverse=True)[1]
     phase = rng.random()
     while True:
