@@ -94,17 +94,18 @@ def table_lines(commands: list[str]) -> Iterator[str]:
         return [case for case in cases if not commands or case[0].split()[0] in commands]
 
     with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1) as worker:
-        cache = Path(folder, "compiled")
+        filled = Path(folder, "compiled")
 
-        def run(command: str, kind: str, rows: int) -> tuple[float, float]:
+        def run(command: str, kind: str, rows: int, cache: Path = filled) -> tuple[float, float]:
             if not (path := Path(folder, f"{kind}_{rows}.csv")).exists():
                 worker.submit(write_series, kind, rows, path).result()
             return measure(command, path, cache)
 
         first_calls = []
-        for command, kind, rows in chosen(FIRST_CALLS):  # The last one leaves the cache filled.
-            shutil.rmtree(cache, ignore_errors=True)
-            first, later = (run(command, kind, rows)[0] for _ in range(2))
+        for command, kind, rows in chosen(FIRST_CALLS):
+            empty = Path(tempfile.mkdtemp(dir=folder))
+            first, later = (run(command, kind, rows, empty)[0] for _ in range(2))
+            shutil.copytree(empty, filled, dirs_exist_ok=True)
             first_calls.append(f"| `{command}` | {kind} | {rows:,} | {first:.1f} | {later:.1f} |")
         for command, kind, rows in chosen([SAMPLER]):
             later = run(command, kind, rows)[0]
