@@ -51,8 +51,10 @@ def fit_series(
             if kind == "basic":
                 yield Fit("npe-post", repeat, truth, _tempered(z, log_q, returns, particles, rng))
             else:
-                sizes = {"draws": draws, "particles": min(particles, _MOST_ON_A_LATTICE)}
-                found = npe_posterior(returns, DAY, PRIOR, flow=flow, seed=rng, **sizes)
+                fewer = min(particles, _MOST_ON_A_LATTICE)
+                found = npe_posterior(
+                    returns, DAY, PRIOR, flow=flow, draws=draws, particles=fewer, seed=rng
+                )
                 yield Fit("npe", repeat, truth, found)
 
 

@@ -75,7 +75,8 @@ def latent_table(data: Observations, grid: Grid) -> tuple[Table, list[Warp]]:
     bounds += [np.array([0 if np.nanmin(column) >= 0 else -np.inf, np.inf]) for column in numeric]
     calendar, stated = grid.in_rows(data.calendar), grid.in_rows(data.periods)
     periods = stated or calendar
-    seasons, warps, latent, dry = [], [], [], {}
+    seasons, latent, dry = [], [], {}
+    warps: list[Warp] = []
     for column, (low, high) in zip(values.T, bounds, strict=True):
         if is_mostly_dry(column, low):
             dry[len(warps)] = amounts(column, low)

@@ -7,7 +7,7 @@ is a sum of given terms, whose coefficients are the outputs (Hastie and Tibshira
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -95,7 +95,8 @@ class Networks:
                 own = [layer[fold] for layer in model.layers]
                 location, log_scale = _forward(own, x[rows], terms[rows])[2:]
                 standard = (y[rows] - location) * np.exp(-log_scale)
-                total += counts[rows] @ negative_log_likelihood(standard, log_scale, side[rows])
+                losses = negative_log_likelihood(standard, cast(Floats, log_scale), side[rows])
+                total += float(np.dot(counts[rows], losses))
             return total
 
         best, kept = held_out_loss(), average.copy()

@@ -219,8 +219,8 @@ def _rival(x: Floats, rest: Floats, seasons: Sequence[Season]) -> float:
             period = _fundamental(x, period)
             level = _level(x, min(max(period, seasons[-1].period), len(x)))
             own = x - profile(x, [_tested(x, period)[0]])
-            before, theirs, ours = (np.nanvar(part - level) for part in (x, rest, own))
-            return period * (before - ours > _CLEARLY_MORE * max(before - theirs, 0))
+            before, theirs, ours = (float(np.nanvar(part - level)) for part in (x, rest, own))
+            return period * (before - ours > _CLEARLY_MORE * max(before - theirs, 0.0))
     return 0.0
 
 

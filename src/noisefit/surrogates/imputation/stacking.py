@@ -339,7 +339,7 @@ def _corrected(
     def inputs(part: Cases) -> Inputs:
         which = part.column[:, None] == columns[: len(columns) * (len(columns) > 1)]
         offers = _softened(part.offers)
-        features = [offers, part.contrasts, part.context, which]
+        features = (offers, part.contrasts, part.context, which)
         terms = [np.ones((len(which), 1)), offers / (3 * offer_sizes), part.contrasts / 4]
         return Inputs(np.hstack(features, dtype=np.float32), np.hstack(terms, dtype=np.float32))
 
