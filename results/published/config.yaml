@@ -575,6 +575,9 @@ volatility:
   refit_every: 21
   prices: {}
 studies:
+- samplers
+- latent_sde
+- stocks
 - imputation
 version: 1
 preset: paper

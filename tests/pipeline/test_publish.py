@@ -90,6 +90,13 @@ def test_a_fresh_clone_draws_it_and_a_small_run_shows_its_verdicts(folder, tmp_p
     assert "At full size" in (folder / "results/smoke/report.html").read_text()
 
 
+def test_our_own_published_run_is_drawn_whole_without_its_data(tmp_path):
+    shutil.copytree(CHECKOUT / "results/published", tmp_path / "results/published")
+    said = Project(tmp_path, PATH="").noisefit("redraw", "published")
+    assert "The text of" not in said
+    assert "not reproduced" in (tmp_path / "results/published/report.html").read_text()
+
+
 def test_the_largest_extras_make_room_but_summaries_never_do(folder):
     whole = publish("smoke")
     tight = publish("smoke", most_bytes=whole.size - 1)

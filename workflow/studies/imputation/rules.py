@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from noisefit.core.errors import InputError
 from noisefit.core.seeds import derive_seed
 from noisefit.pipeline.plan import Plan
 
@@ -20,9 +19,8 @@ def declare(plan: Plan) -> None:
         key: [_source(name, sizes["folder"]) for name in FILES[key]] for key in sizes["benchmarks"]
     }
     if sizes["outages"]:
-        files["outages"] = sorted(map(str, Path(sizes["outages"]).expanduser().glob("*.csv*")))
-        if not files["outages"]:
-            raise InputError(f"The folder {sizes['outages']} of `imputation` holds no CSV file.")
+        pattern = Path(sizes["outages"]).expanduser() / "*.csv*"
+        files["outages"] = sorted(map(str, pattern.parent.glob(pattern.name))) or [str(pattern)]
     jobs = [(benchmark, method) for benchmark in files for method in sizes["methods"]]
 
     # Compute nodes are often offline, so downloads run where Snakemake does.
@@ -53,9 +51,7 @@ def declare(plan: Plan) -> None:
 
 
 def _source(name: str, folder: str) -> str:
-    if not folder:
-        return f"data/benchmarks/{name}"
-    for file in (Path(folder).expanduser() / f"{name}{suffix}" for suffix in ("", ".gz")):
-        if file.is_file():
-            return str(file)
-    raise InputError(f"The folder {folder} of `imputation` holds no {name}, plain or gzipped.")
+    """Snakemake names a file that a job lacks. Redrawing a run needs none of them."""
+    plain = Path(folder or "data/benchmarks").expanduser() / name
+    packed = plain.with_name(f"{name}.gz")
+    return str(packed if folder and packed.is_file() and not plain.is_file() else plain)
