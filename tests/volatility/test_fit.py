@@ -176,3 +176,12 @@ def test_a_fund_with_smoothed_returns_has_the_ten_day_risk_of_its_true_law():
     sd = 0.005 * np.sqrt(np.sum(toeplitz(0.4 ** np.arange(10))) / (1 - 0.4**2))
     assert fit.forecast(10).value_at_risk(0.99) == pytest.approx(2.326 * sd, rel=0.12)
     assert "widened" in " ".join(fit.diagnostics["cautions"])
+
+
+def test_widening_leaves_a_fund_s_drift_as_it_is():
+    returns = 0.001 + lfilter([0.001], [1, -0.6], np.random.default_rng(0).normal(size=1500))
+    fit = fit_volatility(np.exp(returns.cumsum()), model="garch-t", drift=True, ess=20, seed=0)
+    prices = fit.forecast(10, paths=5000).prices
+    assert np.log(prices[:, -1] / prices[:, 0]).mean() == pytest.approx(0.01, rel=0.15)
+    tested = fit.backtest(10, models=["garch-t"], refit_every=1000).forecasts
+    assert tested["pit"].mean() == pytest.approx(0.5, abs=0.12)

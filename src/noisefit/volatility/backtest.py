@@ -261,7 +261,7 @@ def backtest(
         rng = np.random.default_rng(0)
         try:
             blocks = [
-                _forecasts(refit, days, levels, side, rng)
+                _forecasts(refit, days, levels, side, assumptions.drift, rng)
                 for refit in refits(market, model, origins, cuts, window, assumptions, days, fits)
             ]
         except InputError as error:  # such as ranges that start too late for it
@@ -303,7 +303,12 @@ def _period_ends(single: pd.Series, days: int) -> pd.Series:
 
 
 def _forecasts(
-    refit: Refit, days: int, levels: Sequence[float], side: str, rng: np.random.Generator
+    refit: Refit,
+    days: int,
+    levels: Sequence[float],
+    side: str,
+    drift: bool,
+    rng: np.random.Generator,
 ) -> pd.DataFrame:
     process, history, scales, _, origins = refit
     steps = origins[:, None] + np.arange(days)
@@ -317,7 +322,11 @@ def _forecasts(
             paths = min(max(round(_IN_THE_TAIL / (1 - levels[-1])), 1000), _MOST_PATHS)
             drawn = process.simulate(states, paths, days, rng)[0].reshape(days, len(origins), paths)
             sums = np.sort(np.einsum("dop,od->op", drawn, scales[steps]), axis=1)
-            sums *= widening(history[: origins[0]], days)
+            factor = widening(history[: origins[0]], days)
+            sums *= factor
+            if drift:  # A sum widens about its mean.
+                means = process.predictive(states).mean * scales[steps].sum(axis=1)
+                sums -= (factor - 1) * means[:, None]
             columns = _empirical(sums, returns, levels, side)
         columns = {"return": returns, **columns}
         if broken := [name for name, values in columns.items() if not np.isfinite(values).all()]:

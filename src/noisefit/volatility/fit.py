@@ -197,7 +197,11 @@ class VolatilityFit(Result):
         scales = self.pattern[slots][:, None]
         logs[1:] *= scales[:-1]
         logs = logs.cumsum(axis=0)
-        logs[1:] *= widening(self.past, np.arange(1, days + 1))[:, None]
+        factors = widening(self.past, np.arange(1, days + 1))[:, None]
+        logs[1:] *= factors
+        if self.assumptions.drift:  # A sum widens about its mean.
+            mean = np.mean([process.predictive(origin).mean for process, origin in self._ensemble])
+            logs[1:] -= (factors - 1) * mean * scales[:-1].cumsum(axis=0)
         prices = np.exp(np.clip(logs, -_FARTHEST, _FARTHEST))
         last = float(steps.prices.iloc[-1])
         if steps.tick:
