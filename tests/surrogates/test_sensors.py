@@ -163,6 +163,16 @@ def test_a_temperature_may_freeze():
     assert fill_gaps(autumn, ahead=30, seed=0).table["mean"].iloc[-1] < -3
 
 
+@pytest.mark.parametrize(
+    ("name", "least"),
+    [("sidewalk", 0), ("temple visits", 0), ("temporary", 0), ("Tdew", None), ("AvgDewPt", None)],
+)
+def test_a_word_that_only_resembles_a_temperature_s_keeps_its_minimum(name, least):
+    values = pd.Series(np.exp(noise(0)[:30]), name=name)
+    bounds = fill_gaps(values, ahead=1, seed=0).fit.data.bounds
+    assert (None if bounds is None else bounds[0, 0]) == least
+
+
 def test_imputed_values_could_have_stood_in_their_columns():
     table = pd.DataFrame(
         {

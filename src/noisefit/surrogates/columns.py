@@ -26,7 +26,9 @@ _FEWEST_FOR_BOUND = 10
 _FEWEST_VISITS, _NEAR_TOP = 4, 0.92
 _HUMIDITY = r"humid|(?<![a-z])rh(?![a-z])"
 _SHARES = {1: f"fraction|{_HUMIDITY}", 100: f"%|per ?cent|pct|{_HUMIDITY}"}
-_TEMPERATURE = r"temperat|(?<![a-z])(temp|t_?air|t_?soil)|celsius|(°|deg) ?[cf](?![a-z])|dew"
+_TEMPERATURE = (
+    r"temperat|celsius|dew.?p|(°|deg) ?[cf](?![a-z])|(?<![a-z])(temp(?!l|or)|t_?air|t_?soil|t?dew)"
+)
 _PILE, _FEWEST_PILED = 0.04, 12
 _MANY_ZEROS, _RARE, _SLIGHT = 0.1, 0.02, 0.05
 _RESTING = 0.25  # share of the values
