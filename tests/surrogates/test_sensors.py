@@ -190,3 +190,11 @@ def test_imputed_values_could_have_stood_in_their_columns():
     assert imputed["rain"].sum() == pytest.approx(mean["rain"].sum(), rel=0.05)
     assert set(imputed["state"]) <= {0, 5, 9}
     assert np.mean(imputed["state"] == table["state"][HIDDEN]) > 0.5
+
+
+def test_rain_in_whole_millimetres_keeps_its_total_in_the_users_table():
+    rng = np.random.default_rng(0)
+    rain = pd.Series((rng.random(700) < 0.25) * rng.integers(1, 5, 700), dtype=float)
+    hidden = rain.index.isin(range(300, 400))
+    imputed = fill_gaps(rain.mask(hidden), seed=0, check=False).imputed
+    assert imputed[hidden].sum() == pytest.approx(100 * 0.25 * 2.5, rel=0.25)

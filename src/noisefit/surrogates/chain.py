@@ -33,6 +33,8 @@ def is_few_valued(values: Floats) -> bool:
 def is_code(values: Floats) -> bool:
     """Whether they are a few whole numbers, of which an average may mean nothing."""
     levels = np.unique(values)
+    if levels[:3].tolist() == [0, 1, 2] and np.mean(values == 0) > 0.5:
+        return False  # A tally such as rain, whose most likely value would make every total 0.
     return bool(np.all(levels % 1 == 0) and len(levels) <= MOST_LEVELS and is_few_valued(values))
 
 
