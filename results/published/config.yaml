@@ -578,6 +578,7 @@ studies:
 - samplers
 - latent_sde
 - stocks
+- heston_post
 - imputation
 version: 1
 preset: paper
