@@ -58,7 +58,7 @@ class Prior:
         shift, variance = self._shift(z[..., _THETA], z[..., _XI])
         return independent + (shift**2 / variance + math.log(variance / self.scale_sd**2)) / 2
 
-    def log_initial_density(self, v0: Any, xp: Any = np, given: Parameters | None = None) -> Any:
+    def log_initial_density(self, v0: Any, xp: Any = np, given: Any = None) -> Any:
         """The log-normal density of the first variance, with respect to v0."""
         log_v0 = xp.log(v0)
         return log_normal_density(log_v0, *self._log_v0_moments(given, xp), xp) - log_v0
@@ -71,7 +71,7 @@ class Prior:
             z[:, [_THETA, _XI]] += self.scale_sd * rng.standard_normal((n, 1)) * [1, 0.5]
         return z
 
-    def sample_initial(self, n: int, seed: Seed = None, given: Parameters | None = None) -> Floats:
+    def sample_initial(self, n: int, seed: Seed = None, given: Any = None) -> Floats:
         mean, variance = self._log_v0_moments(given, np)
         return np.random.default_rng(seed).lognormal(mean, math.sqrt(variance), n)
 
