@@ -578,6 +578,7 @@ studies:
 - samplers
 - latent_sde
 - stocks
+- interpolation
 - heston_post
 - imputation
 version: 1
