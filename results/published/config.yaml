@@ -579,6 +579,7 @@ studies:
 - latent_sde
 - stocks
 - interpolation
+- optimisation
 - heston_post
 - imputation
 version: 1
