@@ -24,7 +24,7 @@ from noisefit.studies.heston_post.fits import Fit, each_series
 Flows = Mapping[str, Flow]
 _PATHS = 256
 _GRID_ESS = 100
-_MOST_ON_A_LATTICE = 256  # particles, which are then quieter than 2,048 independent ones
+_MOST_ON_A_LATTICE = 256  # particles in our own hybrid, whose filter is the quieter one
 _EXAMPLE_FACTOR = 8  # The example is drawn in figures, and is the samplers' reference.
 _ALPHAS = np.linspace(0, 1, 21)
 _BINS = 40
