@@ -2,8 +2,9 @@
 #   noisefit run --configfile workflow/studies/generation/cpu.yaml --config preset=paper
 generation:
   forms: [appendix]
+  yardsticks: [balanced]
   training:
-    steps: 8000
+    steps: 4000
     epochs: 0
     batch: 32
     learning_rate: 0.002
