@@ -280,15 +280,27 @@ def _pick(chances: Floats, low: int, high: int, share: float) -> int:
 
 @compiled
 def condition(
-    step: Step, v: Floats, returns: Floats, nodes: Floats, log_widths: Floats, uniforms: Floats
+    step: Step,
+    v: Floats,
+    returns: Floats,
+    nodes: Floats,
+    log_widths: Floats,
+    uniforms: Floats,
+    order: Integers,
 ) -> tuple[Floats, Floats]:
-    """For each variance and its return: log p(r | v), and a node drawn from p(v' | v, r)."""
+    """For each variance and its return: log p(r | v), and a node drawn from p(v' | v, r).
+
+    Thousands of particles sit on a few dozen nodes. Equal neighbours in `order` share one row.
+    """
     log_densities, following, row = np.empty(len(v)), np.empty(len(v)), np.empty(len(nodes))
-    for k in range(len(v)):
-        low, high, log_densities[k] = _row(
-            step, v[k], returns[k], nodes, log_widths, -math.inf, _NEGLIGIBLE, row
-        )
-        following[k] = nodes[_pick(row, low, high, uniforms[k])]
+    last, low, high, log_density = (math.nan, math.nan), np.int64(0), np.int64(0), 0.0
+    for k in order:
+        if v[k] != last[0] or returns[k] != last[1]:
+            last = v[k], returns[k]
+            low, high, log_density = _row(
+                step, v[k], returns[k], nodes, log_widths, -math.inf, _NEGLIGIBLE, row
+            )
+        log_densities[k], following[k] = log_density, nodes[_pick(row, low, high, uniforms[k])]
     return log_densities, following
 
 

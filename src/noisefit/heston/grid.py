@@ -156,7 +156,7 @@ def condition_on_return(
     """Under the continuous kernel, log p(r | v) and the `uniforms` quantiles of p(v' | v, r)."""
     v, returns, uniforms = np.array(np.broadcast_arrays(v, returns, uniforms), dtype=np.float64)
     step, nodes, log_widths = _grid_above(p, v.max(), dt)
-    return continuous_passes.condition(step, v, returns, nodes, log_widths, uniforms)
+    return continuous_passes.condition(step, v, returns, nodes, log_widths, uniforms, v.argsort())
 
 
 def return_mixture(p: Parameters, v: Floats, dt: float) -> tuple[Floats, Floats, Floats]:
