@@ -99,11 +99,12 @@ def _log_student(x: Floats, degrees: Floats) -> Floats:
 
 def mean_scores(samples: Floats, truth: Floats, scale: float = 1.0) -> dict[str, float]:
     """The scores that every table has, averaged over points. Errors are in units of `scale`."""
+    ordered = np.sort(samples, axis=0)  # One sort takes less than NumPy's search for quantiles.
     return {
         "crps": float(crps(samples, truth).mean() / scale),
         "mse": float(squared_error(samples, truth).mean() / scale**2),
-        "cover80": float(covered(samples, truth, 0.80).mean()),
-        "cover95": float(covered(samples, truth, 0.95).mean()),
+        "cover80": float(covered(ordered, truth, 0.80).mean()),
+        "cover95": float(covered(ordered, truth, 0.95).mean()),
     }
 
 
