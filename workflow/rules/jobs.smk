@@ -59,6 +59,8 @@ for declared in plan.rules.values():
         conda:
             str(WORKFLOW_ROOT / "envs" / "noisefit.yaml")
         threads: 1
+        # Figures wait, so that they fill the cores beside the last long job.
+        priority: int(declared.computes)
         resources:
             **session.placement.resources(declared),
         params:

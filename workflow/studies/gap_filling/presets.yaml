@@ -1,7 +1,7 @@
 quick:
   points: 200 # in each trajectory
   paths: 400 # drawn from each fit
-  repeats: { sparse: 40, outages: 5, ahead: 5 } # trajectories of each kind
+  repeats: { sparse: 20, outages: 4, ahead: 4 } # trajectories of each kind
   leave_out: [biharmonic, cnp, dkl, sde_matching, dbpt_calibrated, dbpt_pointwise] # models
 
 smoke:

@@ -8,7 +8,7 @@ quick:
   longest_side: 32 # larger images are shrunk to this
   share_a_job: false # whether one job does all the trainings of an image set
   training:
-    steps: 700 # or `epochs`, whichever is longer
+    steps: 400 # or `epochs`, whichever is longer
     epochs: 0
     batch: 32
     learning_rate: 0.004
@@ -18,10 +18,10 @@ quick:
     mixture: 0 # Gaussians that give the U-Net a head start, which Tong et al. do not
     snapshots: 4 # the budgets at which the schedules are compared
   scoring: # changing these retrains nothing
-    scored_images: 24
-    curve_images: 8
+    scored_images: 16
+    curve_images: 6
     ode_steps: 24
-    samples: 200
+    samples: 64
     sampler_steps: 100
 
 smoke:

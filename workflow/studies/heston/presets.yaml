@@ -6,7 +6,7 @@ quick:
   models: [elastic-skew-t, heston, garch-t, gjr-t, gjr-skew-t] # the first against the rest
   refit_every: 252 # returns between the backtests' refits
   choice: { last: 0, refit_every: 504 } # of the forecasting model, up to 2008
-  calibration: { simulations: 100, days: 126, ess: 100 } # for each of two priors
+  calibration: { simulations: 60, days: 126, ess: 100 } # for each of two priors
 
 smoke:
   skip: [nasdaq]

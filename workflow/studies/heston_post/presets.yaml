@@ -1,15 +1,15 @@
 quick:
   steps: 252 # the year of returns in Barmaz (2026)
-  repeats: 20 # simulated series; the first is the example
-  samplers: [mclmc-post, mclmc, nuts]
+  repeats: 12 # simulated series; the first is the example
+  samplers: [mclmc-post, mclmc]
   sampled_repeats: 12 # series that mclmc-post is run on
   mclmc_steps: 20000 # of mclmc-post, as published
   compared_repeats: 1 # series that the other samplers are run on
   series_in_a_job: 20 # mclmc-post runs them as one batch
   chains: { chains: 2, warmup: 200, draws: 800, most_draws: 8000, halvings: 2 } # the others
   training: { simulations: 30000, updates: 2000, batch: 256 }
-  hybrid: { draws: 500, particles: 128, example_particles: 2048, calibration: 400 }
-  low_xi: { steps: 1000, repeats: 16 } # for each of three cases
+  hybrid: { draws: 500, particles: 128, example_particles: 2048, calibration: 200 }
+  low_xi: { steps: 1000, repeats: 12 } # for each of three cases
 
 smoke:
   steps: 60

@@ -1,7 +1,7 @@
 quick:
   steps: 200
   paths: [1, 5, 20]
-  repeats: 20 # for each of the two functions
+  repeats: 10 # for each of the two functions
 
 smoke:
   steps: 80

@@ -1,7 +1,7 @@
 quick:
   # Seen pixels are counted for 28 by 28 in grey and 32 by 32 in colour. Other sizes keep the share.
-  grey: { images: 10, seen: 100, sweep: [200, 400] }
-  colour: { images: 6, seen: 500, sweep: [125] }
+  grey: { images: 6, seen: 100, sweep: [400] }
+  colour: { images: 3, seen: 500, sweep: [125] }
   longest_side: 32 # larger images are shrunk to this
   paths: 100
   steps_on_nines: 3000

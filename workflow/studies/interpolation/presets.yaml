@@ -1,7 +1,7 @@
 quick:
   points: 242 # the end of each series: a trading year, as in the DBPT paper
-  repeats: 10
-  paths: 1000
+  repeats: 5 # the fewest that decide a claim
+  paths: 500
   leave_out: []
   batch: 10 # repeats that are fitted together
   # These cost little more than starting a job. Every other model gets its own.

@@ -1,7 +1,7 @@
 quick:
   base: { paths: 1, points: 200, solver_steps: 200, inducing: 70 }
   sweeps: # each changes one setting of the base
-    paths: [1, 5, 20]
+    paths: [1, 5]
     points: [100, 200, 400]
     solver_steps: [100, 200, 400]
     inducing: [20, 70]

@@ -1,6 +1,6 @@
 quick:
-  evaluations: 15
-  repeats: 5
+  evaluations: 12
+  repeats: 4
   paths: 200 # behind the mean and variance of a model that only samples
   optuna: true # whether Optuna's GPSampler runs beside the models
   leave_out: [dbpt, dbpt_calibrated]
