@@ -267,6 +267,11 @@ class Contrasts:
         """Sums by band, along the last axis."""
         return np.add.reduceat(values.take(self._order, axis=-1), self._starts, axis=-1)
 
+    def products(self, rows: Floats) -> Floats:
+        """`(bands, rows, rows)`: the sums by band of the products of these rows of contrasts."""
+        parts = (rows[:, own] for own in np.split(self._order, self._starts[1:]))
+        return np.stack([part @ part.T for part in parts])
+
     def variances(self, shape: Shape, hurst: Floats) -> Floats:
         """`(hurst, bands)`: the mean variance of a contrast, interpolated between exact ones."""
         # What is left once the power law is taken out is smooth in logit H.

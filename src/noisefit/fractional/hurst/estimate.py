@@ -284,7 +284,7 @@ def estimate_hurst(
         is a path that was averaged over each step and measured with error). Left out, it is
         detected where the data leave no doubt, and asked for otherwise.
     model
-        "robust" averages over measurement noise, rounding, blur, short memory, a trend and a shift
+        "robust" averages over measurement noise, rounding, blur, short memory, a trend and shifts
         in level, and removes seasons. "pure" assumes fractional noise and nothing else.
     method
         "bayes" is the posterior median. The others always assume pure fractional noise: "exact"

@@ -18,6 +18,7 @@ from noisefit.fractional.hurst.seasons import periods
 PROBABLE, CERTAIN = 0.8, 0.97
 _CALENDAR_DAYS = {"a day": 1.0, "a week": 7.0, "a year": 365.25}
 _FEWEST_IN_BAND, _SHOWN_BANDS = 3, 28
+_NAMED_SHIFTS = 8
 
 
 class Findings(NamedTuple):
@@ -83,10 +84,12 @@ def series_findings(form: Form, fit: RobustFit) -> Findings:
     chances |= {"shift": float(fit.shift.probability), "bend": float(fit.bend.probability)}
     if chances["shift"] > PROBABLE:
         what, at = ("A jump", "at") if form.record.is_path else ("A shift in level", "near")
-        sentences.append(
-            f"{what}{hedge(chances['shift'])}, by {size * fit.shift.size:+.3g} {at} "
-            f"{time_label(labels[fit.shift.row])}."
-        )
+        shifts = [
+            f"{size * rise:+.3g} {at} {time_label(labels[row])}"
+            for row, rise in sorted(zip(fit.shift.rows, fit.shift.sizes, strict=True))
+        ]
+        what = f"{len(shifts)} shifts in level" if len(shifts) > 1 else what
+        sentences.append(f"{what}{hedge(chances['shift'])}, by {listed(shifts, _NAMED_SHIFTS)}.")
     elif chances["bend"] > PROBABLE:
         sentences.append(f"A trend that bends{hedge(chances['bend'])}.")
     elif not form.record.is_path and (rise := _trend(fit)):

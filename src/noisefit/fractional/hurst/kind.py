@@ -34,6 +34,7 @@ ROUGHEST_PATH = 0.05  # a rougher path cannot be told from noise with H near 1
 _BLOCK, _MOST_BLOCKS = 1024, 16
 _ONLY_PATHS, _ONLY_NOISE = 0.15, 1.2  # beyond these, `_jaggedness` leaves no doubt
 _FEWEST_RETURNS = 12
+_LEAP, _REVERSING = 10.0, 0.1  # in median steps; minus the correlation of one step with the next
 _LOPSIDED = 1.0  # the skewness of the steps of something that rises fast and ebbs slowly
 _PRICE = re.compile(r"price|close|\b(open|high|low|last|bid|ask|px|nav|settle)\b|kurs|收盘")
 _VARIANCE = re.compile(r"^(rv|rk|bv|bpv)\d*\b|reali[sz]ed (var|vol|kernel)")
@@ -157,6 +158,8 @@ def detect_kind(
     is_path = evidence.is_plainly_path
     if robust and not (is_path and _wanders_freely(path)):
         odds = _odds_for_path(path)
+        # The pure models know no shifts, so large ones make anything a path to them.
+        is_path = is_path and not (odds < -_LEANS and _leaps_between_levels(path.record))
         noise = Form(series, "noise", logarithms or bool(gain > PROPORTIONAL * len(values)), times)
         # Very persistent noise is the twin of a rough path, and a mistake would move H far.
         is_too_rough = evidence.for_path < -_LEANS and evidence.path_hurst < 2 * ROUGHEST_PATH
@@ -259,12 +262,22 @@ def _odds_for_path(path: Form) -> float:
 
 def _wanders_freely(path: Form) -> bool:
     """Whether a path's own fit has nothing in it that noise about a level could explain better."""
+    if _leaps_between_levels(path.record):
+        return False
     posterior = fit_robust(path.record, FOR_PATHS).posterior
     models = posterior.models
     return (
         posterior.probability((models.reversion < 1) | (models.noise > 2) | (models.hurst < 0.2))
         < 0.3
     )
+
+
+def _leaps_between_levels(record: Record) -> bool:
+    """Whether some steps are huge and the others tend to reverse, as in noise with large shifts."""
+    steps = np.diff(record.observed()[1])
+    steps -= np.median(steps)
+    rest = steps[np.abs(steps) <= _LEAP * np.median(np.abs(steps))]
+    return bool(len(rest) < len(steps) - 1 and rest[1:] @ rest[:-1] < -_REVERSING * (rest @ rest))
 
 
 def _hurst(form: Form) -> float:

@@ -1,7 +1,7 @@
 """H of one series, averaged over what else could explain it.
 
 The families allow for measurement noise, blur and short memory. A level and a straight trend never
-reach the likelihood. A shift in level and a bend in the trend are regressors that integrate out.
+reach the likelihood. Shifts in level and a bend in the trend are regressors that integrate out.
 """
 
 from collections.abc import Sequence
@@ -26,11 +26,13 @@ from noisefit.fractional.hurst.posterior import (
 from noisefit.fractional.hurst.record import ALONE, Record
 from noisefit.fractional.hurst.residuals import MISFIT_LEVEL
 from noisefit.fractional.hurst.seasons import Seasons, improved_seasons
+from noisefit.fractional.hurst.shifts import ShiftRegression, Shifts, propose_shifts
 
 _SHIFT_PRIOR, _BEND_PRIOR = 0.18, 0.08
 _SHIFTS, _KINKS = 16, 9
 _NEAR, _HEAVY_TAILS = 8, 2.0
 _MOST_REFITS, _EXACT = 8, 1e-7
+_HOPELESS = -5.0  # log odds of several shifts
 # Each uneven stretch costs the cube of its length: the longest, by the most points in a series.
 _UNEVEN_LENGTHS = ((256, 300), (128, 20_000), (64, 200_000), (32, np.inf))
 _PILOT_POINTS, _NEAR_BROWNIAN = 20_000, 0.65
@@ -41,11 +43,11 @@ _VALUES_AT_ONCE, _LONGEST_KEPT = 1 << 21, 2000
 
 
 class Regressor(NamedTuple):
-    """How probable a kind of regressor is, and the row and coefficient of its likeliest one."""
+    """How probable a kind of regressor is, and the rows and coefficients of its likeliest set."""
 
     probability: float
-    row: int
-    size: float
+    rows: Integers
+    sizes: Floats
 
 
 class _Regressors:
@@ -123,7 +125,12 @@ class _Likelihood:
     """Of one series' contrasts, with the scale and the regressors integrated out."""
 
     def __init__(
-        self, contrasts: Contrasts, families: Sequence[Family], values: Floats, lost: Floats
+        self,
+        contrasts: Contrasts,
+        families: Sequence[Family],
+        values: Floats,
+        lost: Floats,
+        shifts: Shifts | None,
     ) -> None:
         self._contrasts, self._families = contrasts, families
         self.data = contrasts.of(values[None])[0]
@@ -133,13 +140,21 @@ class _Likelihood:
         pilot = trial[_scale_free(trial, (1 / trial) @ self.squares, self.counts).argmax()]
         is_path = families[0].shape.is_path
         self.regressors = _Regressors(contrasts, values, self.data, pilot, is_path)
+        self.several = shifts and ShiftRegression(contrasts, shifts, self.data)
 
     def __call__(self, models: Models) -> Floats:
         variances = self.variances(models)
         precision = 1 / variances
         quadratic = precision @ self.squares
-        odds = self.regressors.gains(precision, quadratic, self.dof)[0]
+        odds = self.gains(precision, quadratic)[0]
         return _scale_free(variances, quadratic, self.counts) + np.logaddexp(0, log_sum_exp(odds))
+
+    def gains(self, precision: Floats, quadratic: Floats) -> tuple[Floats, Floats]:
+        """Those of the lone regressors, with the odds of each set of several shifts after them."""
+        odds, sizes = self.regressors.gains(precision, quadratic, self.dof)
+        if self.several:
+            odds = np.hstack([odds, self.several.log_odds(precision, self.dof)])
+        return odds, sizes
 
     def variances(self, models: Models) -> Floats:
         return total_variances(self._contrasts, self._families, models)
@@ -151,7 +166,7 @@ def _scale_free(variances: Floats, quadratic: Floats, counts: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class RobustFit:
-    """`explained` is the shift or bend at each time, if one is more probable than not.
+    """`explained` is the shifts or the bend at each time, if either is more probable than not.
 
     `squares` are the sums of squared residuals by band, and `variances` the best model's.
     """
@@ -175,9 +190,16 @@ class RobustFit:
         return precision @ self.squares / (self.contrasts.counts - self.seasons.lost).sum()
 
     def log_odds_over(self, rivals: Sequence[Family]) -> float:
-        """The log Bayes factor of this fit's families over others, with the same seasons."""
-        likelihood = _Likelihood(self.contrasts, rivals, self.deseasoned, self.seasons.lost)
-        return self.log_evidence - integrate(rivals, likelihood).log_evidence
+        """The log Bayes factor of this path over noise, with the same seasons and shifts."""
+
+        def evidence(families: Sequence[Family], shifts: Shifts | None) -> float:
+            likelihood = _Likelihood(self.contrasts, families, values, lost, shifts)
+            return integrate(families, likelihood).log_evidence
+
+        values, lost = self.deseasoned, self.seasons.lost
+        shifts = _several_shifts(self.contrasts, tuple(rivals), values, lost)
+        own = evidence(self.families, shifts.as_jumps(values)) if shifts else self.log_evidence
+        return own - evidence(rivals, shifts)
 
 
 def series_contrasts(record: Record, families: Sequence[Family]) -> Contrasts:
@@ -225,9 +247,35 @@ def fit_robust(record: Record, families: tuple[Family, ...]) -> RobustFit:
     contrasts, values = series_contrasts(record, families), record.observed()[1]
     if np.abs(contrasts.of(values[None])).max() < 1e-12:
         raise InputError("The series is constant or straight between its gaps.")
-    seasons = Seasons.none(contrasts)
+    # Seasons come first, since enough shifts could imitate a slow one.
+    fit = _fit(contrasts, families, values, Seasons.none(contrasts), None)
+    shifts = _several_shifts(contrasts, families, fit.deseasoned, fit.seasons.lost)
+    return _fit(contrasts, families, values, fit.seasons, shifts) if shifts else fit
+
+
+def _several_shifts(
+    contrasts: Contrasts, families: tuple[Family, ...], values: Floats, lost: Floats
+) -> Shifts | None:
+    """Those that are worth a fit. A path has none, since its large steps may be heavy tails."""
+    if families[0].shape.is_path or not (shifts := propose_shifts(contrasts.times, values)):
+        return None
+    data, trial = contrasts.of(values[None])[0], _prior_variances(contrasts, families)[1]
+    counts = contrasts.counts - lost
+    logs = _scale_free(trial, (1 / trial) @ contrasts.sums(data**2), counts)
+    odds = ShiftRegression(contrasts, shifts, data).log_odds(1 / trial, counts.sum())
+    return shifts if log_sum_exp(logs + log_sum_exp(odds)) - log_sum_exp(logs) > _HOPELESS else None
+
+
+def _fit(
+    contrasts: Contrasts,
+    families: tuple[Family, ...],
+    values: Floats,
+    seasons: Seasons,
+    shifts: Shifts | None,
+) -> RobustFit:
     for remaining in range(_MOST_REFITS, -1, -1):
-        likelihood = _Likelihood(contrasts, families, values - seasons.pattern, seasons.lost)
+        deseasoned = values - seasons.pattern
+        likelihood = _Likelihood(contrasts, families, deseasoned, seasons.lost, shifts)
         posterior = integrate(families, likelihood)
         shift, bend, explained = _regressors_found(likelihood, posterior)
         residuals = likelihood.data - contrasts.of(explained[None])[0]
@@ -254,7 +302,7 @@ def fit_robust(record: Record, families: tuple[Family, ...]) -> RobustFit:
         seasons,
         shift,
         bend,
-        values - seasons.pattern,
+        deseasoned,
         explained,
         squares,
         variances,
@@ -266,19 +314,28 @@ def fit_robust(record: Record, families: tuple[Family, ...]) -> RobustFit:
 def _regressors_found(
     likelihood: _Likelihood, posterior: Posterior
 ) -> tuple[Regressor, Regressor, Floats]:
-    """The shift, the bend, and the column of whichever is more probable than not."""
+    """The shifts, the bend, and the values of whichever is more probable than not."""
     precision = 1 / likelihood.variances(posterior.draws(64))
-    regressors = likelihood.regressors
-    odds, sizes = regressors.gains(precision, precision @ likelihood.squares, likelihood.dof)
+    regressors, several = likelihood.regressors, likelihood.several
+    odds, sizes = likelihood.gains(precision, precision @ likelihood.squares)
     chances = np.exp(odds - np.logaddexp(0, log_sum_exp(odds))[:, None]) + 1e-300
+    chances, sets = np.hsplit(chances, [len(regressors.rows)])
     found, explained = [], np.zeros(likelihood.points)
     for own in (regressors.is_shift, ~regressors.is_shift):
         best = int(np.argmax(chances.sum(axis=0) * own))
-        size = float(np.average(sizes[:, best], weights=chances[:, best]))
-        found.append(Regressor(chances[:, own].sum(axis=1).mean(), regressors.rows[best], size))
+        size = np.average(sizes[:, [best]], axis=0, weights=chances[:, best])
+        found.append(Regressor(chances[:, own].sum(axis=1).mean(), regressors.rows[[best]], size))
         if found[-1].probability > 0.5:
-            explained = size * regressors.columns(slice(best, best + 1))[0]
-    return found[0], found[1], explained
+            explained = size @ regressors.columns(slice(best, best + 1))
+    shift, bend = found
+    chance = sets.sum(axis=1).mean()
+    if several and chance > shift.probability:
+        count = int(sets.sum(axis=0).argmax()) + 2
+        size = np.average(several.sizes(precision, count), axis=0, weights=sets[:, count - 2])
+        shift = Regressor(shift.probability, several.shifts.rows[:count], size)
+        if shift.probability + chance > 0.5:
+            explained = size @ several.shifts.columns(likelihood.points)[:count]
+    return shift._replace(probability=min(shift.probability + chance, 1.0)), bend, explained
 
 
 def clustering(white: Floats) -> float:
