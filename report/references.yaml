@@ -8,7 +8,7 @@ barmaz2026:
   short: Barmaz (2026)
   full: >-
     Barmaz, Y. (2026). Modern Bayesian inference algorithms for stochastic differential equations.
-    Blog post, 3 January 2026. We had the post, and one revision of its notebook in part.
+    Blog post, 3 January 2026. We had its text, and part of its notebook, without figures.
 christoffersen1998:
   short: Christoffersen (1998)
   full: >-
@@ -67,7 +67,7 @@ tong2022:
   short: Tong et al. (2022)
   full: >-
     Tong, A., Nguyen-Tang, T., Tran, T. and Choi, J. (2022). Learning fractional white noises in
-    neural stochastic differential equations. NeurIPS 2022. We had its appendix only.
+    neural stochastic differential equations. NeurIPS 2022. We had its appendix and code, not its main part.
 vecchia1988:
   short: Vecchia (1988)
   full: >-
@@ -115,5 +115,5 @@ wilson2016:
 sendera2021:
   short: Sendera et al. (2021)
   full: >-
-    M. Sendera, J. Tabor, A. Nowak, A. Bedychaj, M. Patacchiola, T. Trzciński, P. Spurek and M. Zięba
-    (2021). Non-Gaussian Gaussian processes for few-shot regression. NeurIPS.
+    Sendera, M. and others (2021). Non-Gaussian Gaussian processes for few-shot regression.
+    NeurIPS 2021, 10285–10298.

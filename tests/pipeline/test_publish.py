@@ -79,7 +79,7 @@ def test_a_fresh_clone_draws_it_and_a_small_run_shows_its_verdicts(folder, tmp_p
     }
 
     said = Project(clone, PATH="").noisefit("redraw", "published")
-    assert "The figure series is left out" in said
+    assert "The figure series is left out: it needs data that are not published" in said
     assert "The text of" not in said
     assert (clone / "results/published/figures/hurst_function_examples.svg").exists()
     assert before.items() <= files_in(clone / "results").items()

@@ -72,6 +72,7 @@ def test_the_pdf_is_whole(results):
     assert not re.findall(r"Overfull .* in alignment.*", log)
     text = subprocess.check_output(["pdftotext", results / "report.pdf", "-"], text=True)
     assert f"Figure {len(list(results.glob('figures/*.pdf')))}:" in text
+    assert "Figure 1:" in text.partition("\f")[0]
 
 
 def test_the_ledger_decides_exact_claims_and_not_those_of_toy_samples(results):

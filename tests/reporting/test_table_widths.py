@@ -35,3 +35,14 @@ def test_intervals_and_code_can_be_copied_whole_from_the_pdf(tmp_path):
     text = subprocess.check_output(["pdftotext", "-layout", tmp_path / "page.pdf", "-"], text=True)
     assert interval in text
     assert code in text
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_a_short_table_stays_on_one_page(tmp_path):
+    tables = [table("Scores", ["Model", "Score"], [["A name", "1"]] * 14)] * 6
+    preamble = (REPORT_SOURCES / "preamble.tex").read_text()
+    (tmp_path / "tables.tex").write_text(as_latex("\n\n".join(tables), preamble))
+    compile_pdf(tmp_path / "tables.tex", tmp_path / "tables.pdf")
+    text = subprocess.check_output(["pdftotext", tmp_path / "tables.pdf", "-"], text=True)
+    assert "Table 6" in text
+    assert "continued" not in text

@@ -21,7 +21,7 @@ from noisefit.pipeline.config import config_as_yaml, load_config
 from noisefit.pipeline.job import Job, JobFailed
 from noisefit.pipeline.locations import WORKFLOW_ROOT
 from noisefit.pipeline.plan import Plan, whole_plan
-from noisefit.pipeline.published import unpack
+from noisefit.pipeline.published import CONTENTS, unpack
 from noisefit.pipeline.records import Named, Recipe, flat
 from noisefit.pipeline.stored_runs import StoredRun, is_of_this_version
 
@@ -163,6 +163,8 @@ class _Drawing:
         """Why the report cannot have this figure, if it cannot."""
         if absent := _absent(job.inputs):
             why = f"the run lacks {Path(absent[0]).relative_to(self._stored.folder)}"
+            if (self._stored.folder / CONTENTS.name).exists():
+                why = "it needs data that are not published"
         else:
             try:
                 self._update(job)

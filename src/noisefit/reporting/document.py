@@ -194,14 +194,16 @@ class Document:
 
     def _figure(self, name: str) -> Markup:
         self._shown.add(name)
-        if self._run.gaps and (why := self._run.gaps.figures.get(name)):
-            return Markup(escaped(f"The figure {name} is left out: {why}.") + "\n")
         caption = self._run.captions[name]
+        description = " ".join(caption.split()).split(". ")[0].removesuffix(".")
+        if self._run.gaps and (why := self._run.gaps.figures.get(name)):
+            return Markup(
+                markup.aside(f"The figure {name} ({description}) is left out: {why}.") + "\n"
+            )
         folder = self._run.folder.as_posix()
         command = f"noisefit run --configfile {folder}/config.yaml -f {folder}/figures/{name}.svg"
         if self._run.gaps:
             command = f"noisefit redraw {self._run.folder.name} {name}"
-        description = " ".join(caption.split()).split(". ")[0]
         body = f":alt: {description}\n:width: 100%\n\n{caption.strip()}\n\n``{command}``\n"
         return Markup(f".. figure:: {self._image(name)}\n{textwrap.indent(body, '   ')}")
 

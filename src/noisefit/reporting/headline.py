@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -15,8 +16,9 @@ from noisefit.reporting.style import WIDTH, legend_below
 
 _COLOURS = {REPRODUCED: "#00684A", NOT_REPRODUCED: "#A33F00"}  # as in the ledger
 _FAINT = "0.4"
-_ROW, _TITLE, _LEGEND = 0.36, 0.27, 0.4  # inches
-_LEFT, _RIGHT = 3.15, 5.7  # of the scales
+# In inches. Sixteen rows then fit on the PDF's first page, below the abstract and the three texts.
+_ROW, _TITLE, _LEGEND = 0.255, 0.19, 0.26
+_LEFT, _RIGHT = 2.95, 5.7  # of the scales
 
 
 def headline_claims(claims: pd.DataFrame, published: list[dict[str, Any]]) -> Figure:
@@ -25,25 +27,26 @@ def headline_claims(claims: pd.DataFrame, published: list[dict[str, Any]]) -> Fi
     height = sum(_TITLE + _ROW * len(own) for _, own in texts) + _LEGEND
     figure, top = Figure((WIDTH, height)), height
 
-    def write(x: float, y: float, words: str, size: float = 9, **look: Any) -> None:
+    def write(x: float, y: float, words: str, size: float = 8, **look: Any) -> None:
         figure.text(x / WIDTH, y / height, words, va="center", size=size, **look)
 
     for text, own in texts:
-        write(0, top - _TITLE / 2, text, weight="bold")
+        write(0, top - 0.11, text, weight="bold")
         top -= _TITLE
         for claim in own.itertuples():
-            box = (_LEFT / WIDTH, (top - 0.18) / height, (_RIGHT - _LEFT) / WIDTH, 0.17 / height)
+            box = (_LEFT / WIDTH, (top - 0.13) / height, (_RIGHT - _LEFT) / WIDTH, 0.12 / height)
             _plot_claim(figure.add_axes(box), claim)
-            write(0.1, top - 0.09, str(claim.headline))
-            write(0.1, top - 0.235, str(claim.unit), size=7.5, color=_FAINT)
+            write(0.1, top - 0.07, str(claim.headline))
+            write(0.1, top - 0.18, str(claim.unit), size=6.5, color=_FAINT)
             colour = _COLOURS.get(str(claim.verdict), _FAINT)
-            write(_RIGHT + 0.1, top - 0.09, str(claim.verdict), color=colour, weight="bold")
+            write(_RIGHT + 0.1, top - 0.07, str(claim.verdict), color=colour, weight="bold")
             if isinstance(full := getattr(claim, "verdict_published", None), str):
                 colour = _COLOURS.get(full, _FAINT)
-                write(_RIGHT + 0.1, top - 0.235, f"full size: {full}", size=7, color=colour)
+                write(_RIGHT + 0.1, top - 0.18, f"full size: {full}", size=6.5, color=colour)
             top -= _ROW
     if texts:
-        legend_below(figure)
+        with rc_context({"legend.fontsize": 7.5, "legend.borderaxespad": 0}):
+            legend_below(figure)
     return figure
 
 
@@ -60,16 +63,16 @@ def _plot_claim(panel: Axes, claim: Any) -> None:
     if pd.notna(claim.at_least) or pd.notna(claim.at_most):
         holds = np.fmax(claim.at_least, left), np.fmin(claim.at_most, right)
         panel.axvspan(*holds, color=GREEN, alpha=0.25, lw=0, label="The claim holds")
-    panel.plot(claim.published_value, 0, "D", color=VERMILION, ms=5, label="Published")
+    panel.plot(claim.published_value, 0, "D", color=VERMILION, ms=4, label="Published")
     for label, (value, low, high, colour, level) in runs.items():
         panel.plot([low, high], [level, level], color=colour)
-        panel.plot(value, level, "o-", color=colour, label=label)
+        panel.plot(value, level, "o-", color=colour, ms=3.5, label=label)
     if np.isnan(claim.measured):
-        panel.text(0.02, 0.5, "not measured", transform=panel.transAxes, va="center", size=7)
+        panel.text(0.02, 0.5, "not measured", transform=panel.transAxes, va="center", size=6.5)
     panel.set(xlim=(left, right), ylim=(-1, 1), yticks=[])
     panel.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     panel.xaxis.set_major_formatter(lambda value, _: f"{value:z.6g}".replace("-", "−"))
-    panel.tick_params(labelsize=7, length=2, width=0.6, pad=1, colors=_FAINT)
+    panel.tick_params(labelsize=6.5, length=1.5, width=0.6, pad=0.8, colors=_FAINT)
     panel.spines["left"].set_visible(False)
     panel.spines["bottom"].set(color=_FAINT, linewidth=0.6)
     panel.grid(visible=False)

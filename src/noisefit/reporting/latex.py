@@ -16,12 +16,22 @@ _SETTABLE = re.compile(r"[ -~\n\tßæÆøØœŒłŁ–—‘’“”…£§]")
 _ACCENTS = "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327"
 _SYMBOLS = "−±×·≈≤≥→∞αβγδεζηθκλμνξπρστφχψωΓΔΘΛΣΦΩ"
 
+_TABLE_HEAD, _TABLE_ROW, _LEAST_ROOM, _MOST_ROOM = 0.11, 0.017, 0.17, 0.4  # shares of a page
+
 
 class _Writer(latex2e.Writer):
     def translate(self) -> None:
-        for table in self.document.findall(nodes.table):
+        for table in list(self.document.findall(nodes.table)):
             fit_to_page(table)
+            room = nodes.raw("", rf"\def\tableroom{{{_room(table):.2f}}}", format="latex")
+            table.parent.insert(table.parent.index(table), room)
         super().translate()
+
+
+def _room(table: nodes.table) -> float:
+    """The share of a page that must be free for it to start: all of its height, if it is short."""
+    height = _TABLE_HEAD + _TABLE_ROW * len(list(table.findall(nodes.row)))
+    return max(height, _LEAST_ROOM) if height <= _MOST_ROOM else _LEAST_ROOM
 
 
 def latex_report(run: Run, sources: Path) -> str:
