@@ -93,7 +93,7 @@
   source: *npe
   claim: The neural posterior is less concentrated than MCLMC's.
   published: shown in figures
-  measure: The sd of xi, basic flow over MCLMC.
+  measure: The mean sd of xi, basic flow over MCLMC.
   at_least: 1
 - id: npe_covers_better
   source: *npe

@@ -26,8 +26,8 @@ captions:
     series. The left panel has no discretisation error, and in the right one the variance stays
     clear of zero.
   post_peaks: >-
-    The height of peaks, on the top tenth of days. A point is one series and a bar is their mean; a
-    sampler run on the example alone has one point. A calibrated smoother falls short on the days of
+    The height of peaks, on the top tenth of days. A point is one series and a bar is their mean.
+    A calibrated smoother falls short on the days of
     highest true variance, but not on the days that it puts highest itself.
   post_flow_checks: >-
     Checks of the two flows. Top, ranks of the true parameter among the draws, over series from the

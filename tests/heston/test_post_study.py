@@ -6,12 +6,15 @@ from noisefit.heston.model import BARMAZ_TRUTH, to_z
 from noisefit.heston.posterior import Posterior
 from noisefit.studies.heston_post.claims import (
     _beside,
+    _beside_stuck_chains,
     _gap,
+    _hybrid_against_mclmc,
     _low_xi,
     _mclmc,
     _nearer_nominal,
     _noise_cost,
 )
+from noisefit.studies.heston_post.derived import comparable_methods, largest_gap_from_grid
 from noisefit.studies.heston_post.fits import Fit, average_scores, tabulate
 from noisefit.studies.heston_post.low_xi import average_xi, estimate_xi
 
@@ -45,6 +48,27 @@ def test_claims_about_mclmc_read_its_own_draws_against_the_truth():
     assert "0.90" in _beside(by_repeat)["mclmc_damps_peaks"]
     assert _gap(scores, "mclmc-post", "grid").value == pytest.approx(-2)
     assert np.isnan(_gap(scores, "nuts", "grid").value)
+
+
+def test_a_stuck_chain_carries_no_ratio_and_the_ledger_says_what_it_moves():
+    methods = ("mclmc-post", "grid-killed", "npe-basic", "npe-post")
+    scores = tabulate(fit(method, k) for method in methods for k in range(4))["scores"]
+    scores["r_hat"] = 1.0
+    assert _beside_stuck_chains(scores) == {}
+    scores.loc[0, ["r_hat", "xi_mean", "xi_sd"]] = 3, 0.001, 1e-6
+    wider = _hybrid_against_mclmc(scores.pivot(index="repeat", columns="method"))["npe_wider"]
+    assert wider.value == pytest.approx(4 / 3, rel=0.05)
+    words = _beside_stuck_chains(scores)["xi_low_not_mixing"]
+    assert "the 1 of 4 chains that do not mix it is 0.000 " in words
+
+
+def test_a_sampler_run_on_a_few_series_is_compared_on_those_alone():
+    scores = tabulate([*(fit("grid", k) for k in range(6)), fit("nuts", 0), fit("nuts", 1)])
+    scores = scores["scores"]
+    scores.loc[scores["method"] == "nuts", "xi_mean"] -= 0.5 * scores["xi_sd"]
+    assert comparable_methods(scores) == ["grid"]
+    assert largest_gap_from_grid(scores, ["nuts"]) == pytest.approx(0.5)
+    assert np.isnan(largest_gap_from_grid(scores, []))
 
 
 def test_a_run_that_has_not_converged_gives_no_estimate():

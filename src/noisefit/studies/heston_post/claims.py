@@ -14,10 +14,12 @@ from noisefit.evaluation.uncertainty import (
     Measured,
     bootstrapped,
     mean_interval,
+    paired_ratio,
     proportion,
 )
 from noisefit.evaluation.verdicts import evidence_table
 from noisefit.heston.model import BARMAZ_TRUTH, NAMES
+from noisefit.studies.heston_post.derived import without_stuck_chains
 from noisefit.studies.heston_post.fits import INTERVAL, PUBLISHED_MCLMC
 
 _LEAST_REPEATS, _LEAST_RANKS, _LEAST_SIMULATIONS = 12, 200, 20_000
@@ -45,19 +47,20 @@ def post_evidence(
     methods = sorted({*scores["method"], PUBLISHED_MCLMC, _HYBRID, _FLOW})
     by_repeat = by_repeat.reindex(columns=pd.MultiIndex.from_product([scores.columns, methods]))
     sampled = few if by_repeat["xi_mean", PUBLISHED_MCLMC].count() < _LEAST_REPEATS else ""
-    beside, checked = _beside(by_repeat), ["mclmc", "adjusted-mclmc"]
+    beside = _beside(by_repeat) | _beside_stuck_chains(scores)
+    checked = ["mclmc", "adjusted-mclmc"]
     return pd.concat(
         [
             evidence_table(_low_xi(xi), few if xi["repeat"].nunique() < _LEAST_REPEATS else ""),
             evidence_table(_mclmc(by_repeat), sampled, beside),
             evidence_table({"mclmc_step_bias": _gap(scores, *checked)}, _lacking(scores, checked)),
             evidence_table(
-                {"xi_low_not_mixing": _gap(scores, PUBLISHED_MCLMC, "grid-killed")}, sampled
+                {"xi_low_not_mixing": _gap(scores, PUBLISHED_MCLMC, "grid-killed")}, sampled, beside
             ),
             _efficiency(scores, "mclmc_beats_nuts_whitened", ["mclmc", "nuts"]),
             _efficiency(scores, "mclmc_beats_nuts_centred", ["mclmc-centred", "nuts-centred"]),
             evidence_table(_hybrid(by_repeat), repeats or training, beside),
-            evidence_table(_hybrid_against_mclmc(by_repeat), sampled or training),
+            evidence_table(_hybrid_against_mclmc(by_repeat), sampled or training, beside),
             evidence_table({"npe_calibrated": _mean(covered.mean(axis=1))}, few_ranks or training),
             evidence_table({"tempering_for_noise": _noise_cost(ratios)}, training),
             evidence_table({"npe_draw_time": _mean(times["seconds"])}, repeats),
@@ -102,6 +105,21 @@ def _beside(fits: pd.DataFrame) -> dict[str, str]:
         "mclmc_kappa_theta": centred,
         "npe_recovers_rho": f"{centred} The flow's sd of rho is {width:.1f} times the exact one.",
     }
+
+
+def _beside_stuck_chains(scores: pd.DataFrame) -> dict[str, str]:
+    """The claims count every chain, and a few that stick can carry a mean."""
+    mixed = without_stuck_chains(scores)
+    if not 0 < mixed.stuck < mixed.runs - 1:
+        return {}
+    others = {
+        "xi_low": np.divide(mixed.xi, BARMAZ_TRUTH.xi),
+        "xi_low_not_mixing": mixed.from_grid,
+        "mclmc_band": mixed.band_coverage,
+        "ffbsi_closer": mixed.hybrid_error,
+    }
+    words = "Without the {} of {} chains that do not mix it is {:.3f} ({:.3f} to {:.3f})."
+    return {claim: words.format(mixed.stuck, mixed.runs, *found) for claim, found in others.items()}
 
 
 def _mclmc(fits: pd.DataFrame) -> dict[str, Measured]:
@@ -174,8 +192,10 @@ def _hybrid(fits: pd.DataFrame) -> dict[str, Measured]:
 
 
 def _hybrid_against_mclmc(fits: pd.DataFrame) -> dict[str, Measured]:
+    # A ratio of means, since a chain that sticks has an sd near 0.
+    sds = fits["xi_sd"][[_FLOW, PUBLISHED_MCLMC]].dropna().to_numpy(float).T
     return {
-        "npe_wider": _mean(fits["xi_sd", _FLOW] / fits["xi_sd", PUBLISHED_MCLMC]),
+        "npe_wider": paired_ratio(*sds) if sds.size else UNMEASURED,
         "npe_covers_better": _nearer_nominal(fits["xi_covered"][[_FLOW, PUBLISHED_MCLMC]].dropna()),
         "ffbsi_closer": _mean(fits["rmse", _HYBRID] / fits["rmse", PUBLISHED_MCLMC]),
     }

@@ -18,6 +18,7 @@ from noisefit.reporting.methods import (
     VERMILION,
 )
 from noisefit.reporting.style import legend_below, panels
+from noisefit.studies.heston_post.derived import comparable_methods
 
 _POINTS = 400
 _SHOWN = [0.002, 0.995]  # of a density
@@ -139,7 +140,7 @@ def post_xi(xi: pd.DataFrame) -> Figure:
 
 def post_peaks(scores: pd.DataFrame) -> Figure:
     """How high each smoother puts the peaks of the variance."""
-    fits = scores.dropna(subset="peaks")
+    fits = scores[scores["method"].isin(comparable_methods(scores))].dropna(subset="peaks")
     looks = by_method(fits["method"], markers=False)
     figure, axes = panels(1, 2, 3.2, sharex=True, sharey=True)
     for panel, (measure, title) in zip(axes.flat, _PEAKS_TITLES.items(), strict=True):
