@@ -51,13 +51,13 @@
   claim: DBPT trains in under a minute on MNIST.
   published: under 1 minute
   measure: Seconds for each fit of a batch.
-  untestable: the DBPT paper says neither on which of its machines it was timed nor for how many steps
+  untestable: the DBPT paper timed it on a machine with an A100, for a number of steps that it does not give
 - id: gp_time_mnist
   source: Noise-to-Process, Table 3
   claim: The GP takes far longer to train on MNIST than DBPT.
   published: 7 minutes against under 1
   measure: Seconds of the GP over those of DBPT.
-  untestable: the DBPT paper says neither on which of its machines it was timed nor for how many steps
+  untestable: the DBPT paper timed it on a machine with an A100, for a number of steps that it does not give
 - id: dbpt_pointwise_psnr_cifar
   headline: DBPT reaches its PSNR on CIFAR
   unit: dB
@@ -109,13 +109,13 @@
   claim: DBPT trains in under a minute on CIFAR.
   published: under 1 minute
   measure: Seconds for each fit of a batch.
-  untestable: the DBPT paper says neither on which of its machines it was timed nor for how many steps
+  untestable: the DBPT paper timed it on a machine with an A100, for a number of steps that it does not give
 - id: gp_time_cifar
   source: Noise-to-Process, Table 3
   claim: The GP takes far longer to train on CIFAR than DBPT.
   published: 22 minutes against under 1
   measure: Seconds of the GP over those of DBPT.
-  untestable: the DBPT paper says neither on which of its machines it was timed nor for how many steps
+  untestable: the DBPT paper timed it on a machine with an A100, for a number of steps that it does not give
 - id: cnp_draws_nines
   source: Noise-to-Process, Appendix K
   claim: A CNP trained on nines completes sevens as nines.

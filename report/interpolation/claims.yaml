@@ -158,10 +158,10 @@
   claim: DBPT trains in under a minute on the synthetic task.
   published: under 1 minute
   measure: Seconds for each fit of a batch.
-  untestable: the DBPT paper says neither on which of its machines it was timed nor for how many steps
+  untestable: the DBPT paper timed it on a machine with an A100, for a number of steps that it does not give
 - id: sde_matching_time
   source: Noise-to-Process, Table 3
   claim: SDE Matching takes far longer to train than DBPT.
   published: 18 minutes against under 1
   measure: Seconds of SDE Matching, which here needs no encoder, over those of DBPT.
-  untestable: the DBPT paper says neither on which of its machines it was timed nor for how many steps
+  untestable: the DBPT paper timed it on a machine with an A100, for a number of steps that it does not give

@@ -25,6 +25,8 @@ def test_a_published_figure_is_rebuilt_and_takes_a_new_model(tmp_path, monkeypat
     config.write_text(NO_PRICES + study + model)
     assert not_printed(PAGE, project.noisefit(*second)) == []
     assert "deck" in figure.read_text("utf-8")
+    bands = pd.read_csv(tmp_path / "results/figure2/tables/synthetic_bands.csv")
+    assert "hot_deck" in set(bands["model"])
     (scores,) = tmp_path.rglob("hot_deck.scores.parquet")
     assert pd.read_parquet(scores)["crps"].between(0, 1).all()
     assert "write_report" in project.pending()

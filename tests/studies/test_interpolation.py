@@ -12,6 +12,7 @@ from noisefit.studies.interpolation.claims import (
     NO_VARIANTS,
     interpolation_evidence,
 )
+from noisefit.studies.interpolation.derived import synthetic_rows
 from noisefit.studies.interpolation.series import (
     BINARY,
     SCORES,
@@ -130,3 +131,11 @@ def test_a_claim_about_a_model_that_was_not_run_is_undecided():
         "inconclusive",
         "not testable",
     }
+
+
+def test_no_price_is_among_the_synthetic_bands_which_are_published():
+    prices = {"synthetic": pd.Series(100 + np.random.default_rng(0).normal(size=60).cumsum())}
+    bands = interpolate({"gp": make_model("gp")}, prices, [], True, 60, 1, 20, seed=0).bands
+    rows = synthetic_rows(bands)
+    assert (bands["dataset"].nunique(), rows["dataset"].nunique()) == (5, 4)
+    assert rows["simulated"].max() < 10

@@ -48,6 +48,12 @@ def declare(plan: Plan) -> None:
         runtime=30,
         gpu=jobs.trains,
     )
+    # Apart from the prices' bands, so that they can be published.
+    synthetic = plan.rule(
+        "collect_synthetic_bands",
+        input={"bands": jobs.files(scored["bands"], SHARED)},
+        output={"bands": plan.table("synthetic_bands")},
+    )
     varied = plan.rule(
         "vary_dbpt",
         output={"scores": plan.table("dbpt_variants"), "bands": plan.table("dbpt_variant_bands")},
@@ -94,16 +100,16 @@ def declare(plan: Plan) -> None:
         mem_mb=2000,
     )
 
-    def add_bands(name: str, draw: str, group: str, **settings: Any) -> None:
+    def add_bands(name: str, group: str, keys: list[str]) -> None:
         inputs = {"bands": jobs.files(scored["bands"], group)}
-        plan.add_figure(name, inputs, draw, names=jobs.names, **settings)
+        plan.add_figure(name, inputs, "series_bands", names=jobs.names, labels=plan.labels(keys))
 
-    plan.report(*tables.values())
-    add_bands("synthetic_bands", "synthetic_bands", SHARED)
+    plan.report(*tables.values(), synthetic["bands"])
+    plan.add_figure("synthetic_bands", synthetic, names=jobs.names)
     if stocks:
-        add_bands("price_bands", "series_bands", SHARED, labels=plan.labels(stocks))
+        add_bands("price_bands", SHARED, stocks)
     for key in jobs.own:
-        add_bands(f"bands_{key}", "series_bands", key, labels=plan.labels([key]))
+        add_bands(f"bands_{key}", key, [key])
     plan.add_figure("interpolation_scores", {"summary": tables["summary"]}, names=jobs.names)
     if dbpt_is_run:
         plan.report(varied["scores"])

@@ -12,6 +12,12 @@ def interpolate_series(job: Job) -> None:
     job.save(**interpolate(models, series, checkpoint=job.checkpoint, **job.settings)._asdict())
 
 
+def collect_synthetic_bands(job: Job) -> None:
+    from noisefit.studies.interpolation.derived import synthetic_rows
+
+    job.save(bands=synthetic_rows(job.load_together("bands")))
+
+
 def vary_dbpt(job: Job) -> None:
     from noisefit.evaluation.trials import made_models
     from noisefit.studies.interpolation.variants import vary_dbpt

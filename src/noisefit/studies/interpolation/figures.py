@@ -82,9 +82,9 @@ def plot_band(panel: Axes, band: pd.DataFrame, colour: str) -> None:
     panel.set(xlim=(0, 1), ylim=(truth.min() - margin, truth.max() + margin))
 
 
-def synthetic_bands(bands: list[pd.DataFrame], names: Names) -> Figure:
+def synthetic_bands(bands: pd.DataFrame, names: Names) -> Figure:
     """Each model's predictive band on the two synthetic processes."""
-    return band_grid(bands, names, _TITLES)
+    return band_grid([bands.rename(columns={"simulated": "truth"})], names, _TITLES)
 
 
 def interpolation_scores(summary: pd.DataFrame, names: Names) -> Figure:
