@@ -25,6 +25,7 @@ from noisefit.studies.generation.theory import CAPTIONS, gaussian_bits, slip_tab
 from noisefit.studies.generation.trainings import split_images, trained
 
 CLAIMS = yaml.safe_load((CHECKOUT / "report/generation/claims.yaml").read_bytes())
+LIMITS = {claim["id"]: claim.get("at_most") for claim in CLAIMS}
 OTHER_SCHEDULES = CAPTIONS | {"decreasing": (0.6, 0.4)}
 TRAINING = ["dataset", "form", "schedule", "repeat"]
 NUMBERED = np.arange(40, dtype=np.uint8).reshape(-1, 1, 1, 1).repeat(4, 1).repeat(4, 2)
@@ -49,13 +50,14 @@ def invented(seeds, luck=0.0):
 
 def trainings_of(bits, **changes):
     facts = {"steps": 2000, "told_apart": 0.6, "solver_error": 0.001, "failure": None}
+    facts |= {"parameters": 5000, "training_images": 16_000}
     facts |= {"samples": 500, "histogram_bits": 99.0} | changes
     return training_table(bits[TRAINING].drop_duplicates().assign(**facts), bits)
 
 
 def verdicts(bits, schedules=CAPTIONS, mixture=0, **facts):
     places, trainings = {"mnist": "d", "fashion": None}, trainings_of(bits, **facts)
-    evidence = generation_evidence(trainings, bits, places, schedules, 28, mixture)
+    evidence = generation_evidence(trainings, bits, places, schedules, 28, mixture, 32, LIMITS)
     return judge_claims(CLAIMS, [evidence]).set_index("id")
 
 
@@ -93,6 +95,16 @@ def test_a_run_that_cannot_decide_says_why(bits, changes, claim, reason):
     assert reason in judged["rule"]
 
 
+def test_poor_samples_refute_a_claim_only_at_the_authors_budget():
+    claim = "score_backward_decreasing_mnist"
+    brief = verdicts(invented(3), told_apart=0.9).loc[claim]
+    assert brief["verdict"] == "inconclusive"
+    assert "5,000 weights took 4 epochs" in brief["rule"]
+    whole = verdicts(invented(3), told_apart=0.9, steps=50_000).loc[claim]
+    assert whole["verdict"] == "not reproduced"
+    assert "epochs" not in whole["rule"]
+
+
 def test_the_gap_is_paired_at_each_budget_with_each_rival():
     late = invented(3)
     balanced = late.query("schedule == 'brownian'").assign(schedule="balanced")
@@ -105,7 +117,8 @@ def test_the_gap_is_paired_at_each_budget_with_each_rival():
 def test_a_run_without_images_still_judges_the_kernels():
     facts, bits = (pd.DataFrame(columns=[*TRAINING, *COLUMNS[name]]) for name in ("facts", "bits"))
     trainings, places = training_table(facts, bits), {"mnist": None, "fashion": None}
-    evidence = generation_evidence(trainings, bits, places, CAPTIONS, 28, 0).set_index("id")
+    evidence = generation_evidence(trainings, bits, places, CAPTIONS, 28, 0, 32, LIMITS)
+    evidence = evidence.set_index("id")
     assert summary_table(trainings, bits).empty
     assert gap_table(bits).empty
     assert evidence["caveat"]["score_decreasing_mnist"] == "this run has no MNIST"
@@ -172,7 +185,8 @@ def test_a_diverged_training_is_a_row_and_spares_the_rest(failing):
     assert summary_table(table, bits)[["seeds", "failed"]].values.tolist() == [
         [2 - len(failing), len(failing)]
     ]
-    evidence = generation_evidence(table, bits, {"mnist": "d", "fashion": "d"}, CAPTIONS, 28, 0)
+    places = {"mnist": "d", "fashion": "d"}
+    evidence = generation_evidence(table, bits, places, CAPTIONS, 28, 0, 9, LIMITS)
     assert evidence.set_index("id")["caveat"]["score_during_training_fashion"]
     assert table["failure"][0] == "Training diverged."
     if "b" not in failing:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from noisefit.pipeline.plan import Plan, expand
+from noisefit.pipeline.studies import claims_of
 
 TABLES = ("trainings", "curves", "gaps", "losses", "levels", "slip")
 
@@ -66,7 +67,8 @@ def declare(plan: Plan) -> None:
             },
             "schedules": sizes["schedules"],
             "longest_side": sizes["longest_side"],
-            "mixture": sizes["training"]["mixture"],
+            **{key: sizes["training"][key] for key in ("mixture", "batch")},
+            "limits": {claim["id"]: claim.get("at_most") for claim in claims_of("generation")},
         },
         mem_mb=2000,
     )

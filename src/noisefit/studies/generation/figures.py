@@ -10,7 +10,7 @@ from noisefit.reporting.axes import (
     by_method,
     plot_sheet,
 )
-from noisefit.reporting.methods import label_of, line_style
+from noisefit.reporting.methods import label_of
 from noisefit.reporting.notices import nothing_to_show
 from noisefit.reporting.style import dataset_title, legend_below, panels
 
@@ -23,15 +23,13 @@ def generation_levels(levels: pd.DataFrame) -> Figure:
     """The Hurst schedules, and the noise level that each gives."""
     figure, axes = panels(1, 3, 2.7, sharex=True)
     hurst, *others = axes.flat
-    for (form, schedule), rows in levels.groupby(["form", "schedule"], sort=False):
-        look = line_style(schedule) | {"markevery": 0.2, "lw": 1.2}
-        hurst.plot(rows["time"], rows["hurst"], **look)
-        for panel, shown in zip(others, FORM_TITLES, strict=True):
-            if form in (shown, "both"):
-                panel.plot(rows["time"], rows["level"], **look)
+    looks = by_method(levels["schedule"]) | {"x": "time", "errorbar": None, "markevery": 0.2}
+    sns.lineplot(levels, y="hurst", ax=hurst, **looks)
     hurst.set(title="Schedules", xlabel="Time $t$", ylabel="$h(t)$", xlim=(0, 1), ylim=(0, 1))
-    for panel, title in zip(others, FORM_TITLES.values(), strict=True):
-        panel.set(title=title, xlabel="Time $t$", yscale="log", ylim=(2e-3, 1e3))
+    for panel, (form, title) in zip(others, FORM_TITLES.items(), strict=True):
+        shown = levels["level"].where(levels["form"].isin([form, "both"]))
+        sns.lineplot(levels, y=shown, ax=panel, **looks)
+        panel.set(title=title, xlabel="Time $t$", ylabel="", yscale="log", ylim=(2e-3, 1e3))
     others[0].set_ylabel("Noise level $s(t)$")
     legend_below(figure)
     return figure

@@ -10,7 +10,7 @@ from noisefit.evaluation.verdicts import evidence_table
 from noisefit.studies.generation.columns import KEYS
 from noisefit.studies.generation.theory import CAPTIONS, kernel_evidence
 
-FEWEST_SEEDS, FEWEST_STEPS, PUBLISHED_SIDE = 3, 1000, 28
+FEWEST_SEEDS, FEWEST_STEPS, PUBLISHED_SIDE, PUBLISHED_EPOCHS = 3, 1000, 28, 100
 FEWEST_SAMPLES = 500  # with 256, the nearest neighbour takes scribbles for digits
 _SOLVER_MARGIN = 2  # a difference must be this many times the solver's error
 _TRAINING = ["dataset", *KEYS]
@@ -80,12 +80,19 @@ def generation_evidence(
     schedules: Mapping[str, Sequence[float]],
     longest_side: int,
     mixture: int,
+    batch: int,
+    limits: Mapping[str, float],
 ) -> pd.DataFrame:
-    """`places` names the run's data set for "mnist" and for "fashion", if it has one."""
+    """`places` names the run's data set for "mnist" and for "fashion", if it has one.
+
+    Samples that meet their claim's `limits` show it at any budget. Poor ones after a shorter
+    training than the authors' measure only ours.
+    """
     tables = [evidence_table(kernel_evidence())]
     for claim, (place, column, schedule, rival) in _CLAIMS.items():
         runs, scores = (_of(table, places[place], "appendix") for table in (trainings, bits))
         runs = runs[runs["schedule"].isin([schedule, rival])]
+        epochs = (runs["steps"] * batch / runs["training_images"]).astype(float).min()
         if rival:
             scores = _at_the_end(scores) if column == "bits" else _on_the_way(scores)
             paired = _differences(scores, schedule, rival)
@@ -99,7 +106,12 @@ def generation_evidence(
             }
         else:
             measured, seeds = mean_of_known(runs[column].astype(float)), runs[column].count()
-            doubt = {"too few samples were drawn": (runs["samples"] < FEWEST_SAMPLES).any()}
+            doubt = {
+                "too few samples were drawn": (runs["samples"] < FEWEST_SAMPLES).any(),
+                "only the published size, which needs a GPU, could refute it": epochs
+                < PUBLISHED_EPOCHS
+                and measured.high > limits[claim],
+            }
         as_captioned = all(
             tuple(schedules[name]) == CAPTIONS[name]
             for name in CAPTIONS
@@ -117,7 +129,12 @@ def generation_evidence(
             **doubt,
         }
         caveat = next((reason for reason, applies in reasons.items() if applies), "")
-        tables.append(evidence_table({claim: measured}, caveat))
+        size = (
+            f"Networks of {runs['parameters'].astype(float).max():,.0f} weights took {epochs:.2g} "
+            f"epochs, where the authors' code takes {PUBLISHED_EPOCHS}."
+        )
+        beside = {claim: size} if epochs < PUBLISHED_EPOCHS else None
+        tables.append(evidence_table({claim: measured}, caveat, beside))
     return pd.concat(tables)
 
 
