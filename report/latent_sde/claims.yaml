@@ -1,4 +1,4 @@
-# The appendix gives no tolerances, so these are ours. Fits are of the authors' variant.
+# Tong et al. give no tolerances, so these are ours. Fits are of the authors' variant.
 - id: latent_recovers_hurst
   headline: The latent SDE recovers h(t)
   unit: RMSE
@@ -94,11 +94,3 @@
     The slope of one against the other on logarithmic axes as inducing points are added, for a linear
     equation and the worst of six H from 0.35 to 0.9. A slope of 1/6 suffices for every such power.
   at_least: 0.1667
-- id: theorem_1_premise
-  source: Tong et al. (2022), discussion of Theorem 1
-  claim: The increments of the sparse-GP noise vary less than those of the fractional noise.
-  published: assumed
-  measure: >-
-    The largest ratio of their variances, for Algorithm 1 with 70 inducing points and six H from
-    0.35 to 0.9.
-  at_most: 1.01

@@ -9,5 +9,5 @@ captions:
   latent_sweeps: >-
     The error of the learnt Hurst function, and the posterior's log-likelihood, as one setting
     changes. The lower panel for points is their Figure 9. A flat line means that the setting
-    does not matter. Bars are 95% intervals. A marker without one rests on fewer than three fits, so
+    does not matter. Bars are 95% intervals. A marker without one rests on too few fits, so
     its jumps may be chance.

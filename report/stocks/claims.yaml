@@ -7,4 +7,5 @@
   measure: >-
     The posterior's NLL a day with a learnt h(t), less the better of those with a constant H and
     with H = 1/2, as a mean over the stocks. The interval is over seeds of the authors' variant.
+    The rivals, dates and scaling are our choice.
   at_most: 0

@@ -9,7 +9,7 @@ from noisefit.studies.estimators.noise import garch_returns, known_noise
 from noisefit.studies.estimators.scores import score_estimates
 from noisefit.studies.hurst_function.recovery import score_curves
 from noisefit.studies.roughness.estimates import measure_roughness
-from noisefit.studies.samplers.errors import eigenvalue_decay, eigenvalues
+from noisefit.studies.samplers.errors import authors_path_error, eigenvalue_decay, eigenvalues
 
 
 def test_a_case_draws_the_same_noise_whatever_else_is_listed():
@@ -60,3 +60,8 @@ def test_the_andi_protocol_has_the_default_beat_the_msd():
 def test_a_real_measure_without_an_h_is_a_row_that_says_why():
     table = real_roughness({"flat": pd.Series(np.ones(100))}, [])
     assert table["refusal"].str.contains("constant").all()
+
+
+def test_the_authors_noise_is_near_brownian_motion_at_one_half_and_far_from_rough_noise():
+    assert authors_path_error(0.5) < 0.03
+    assert authors_path_error(0.3) > 5

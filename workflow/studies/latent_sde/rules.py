@@ -23,7 +23,6 @@ def declare(plan: Plan) -> None:
         },
         mem_mb=2500,
         runtime=60,
-        gpu=True,
     )
     compared = plan.rule(
         "train_through_torchsde",
@@ -35,7 +34,6 @@ def declare(plan: Plan) -> None:
         },
         mem_mb=3000,
         runtime=120,
-        gpu=True,
     )
     tables = plan.rule(
         "evaluate_latent_sdes",

@@ -24,7 +24,6 @@ def declare(plan: Plan) -> None:
         seeded=True,
         mem_mb=2500,
         runtime=60,
-        gpu=True,
     )
     refitted = plan.rule(
         "refit_stock",
@@ -36,7 +35,6 @@ def declare(plan: Plan) -> None:
         seeded=True,
         mem_mb=2500,
         runtime=60,
-        gpu=True,
     )
     repeats = [(key, repeat) for key in preset for repeat in range(1, sizes["repeats"])]
     tables = plan.rule(

@@ -30,7 +30,7 @@ class SparseGP(Sampler):
 
     What interpolation leaves out is drawn independently at each step. That drops its negative
     correlation for H < 1/2, so the path's variance is too large, and more so for finer steps.
-    The cells equal the steps and the inducing times lie on the grid, the most favourable case.
+    The cells equal the steps and the inducing times lie on the grid, so H = 1/2 is exact.
     """
 
     def __init__(self, hurst: Floats, step: float, inducing: int = INDUCING_POINTS) -> None:

@@ -1,31 +1,36 @@
 """The figures of the study `hurst_function`."""
 
 import pandas as pd
+import seaborn as sns
 from matplotlib.figure import Figure
 
-from noisefit.reporting.axes import plot_with_bars
-from noisefit.reporting.methods import BLACK, LOOKS
+from noisefit.reporting.axes import by_method, plot_with_bars
+from noisefit.reporting.methods import BLACK, LOOKS, label_of
 from noisefit.reporting.style import legend_below, panels, plain_log_ticks
 
 
 def hurst_function_examples(curves: pd.DataFrame) -> Figure:
     """Estimated against true h(t), as paths are added."""
+    return hurst_curves(curves, {"ratio": 0.6, "spline": 1.5})
+
+
+def hurst_curves(curves: pd.DataFrame, widths: dict[str, float]) -> Figure:
+    """Functions in rows and paths in columns. Of the methods in `widths`, the last has a band."""
     shape = curves["shape"].nunique(), curves["paths"].nunique()
     figure, axes = panels(*shape, 4.2, sharex=True, sharey=True)
-    for panel, ((_, paths), case) in zip(
-        axes.flat, curves.groupby(["shape", "paths"]), strict=True
-    ):
-        for method, width in (("ratio", 0.6), ("spline", 1.5)):
-            rows, look = case[case["method"] == method], LOOKS[method]
-            style = {"color": look.colour, "lw": width, "label": look.label}
-            panel.plot(rows.set_index("time")["hurst"].dropna(), **style)
-        band = {"color": look.colour, "alpha": 0.25, "lw": 0, "label": "Its 95% band"}
+    cases = curves[curves["method"].isin(widths)].groupby(["shape", "paths"])
+    sizes, banded = {label_of(method): width for method, width in widths.items()}, [*widths][-1]
+    for panel, ((_, paths), case) in zip(axes.flat, cases, strict=True):
+        looks = by_method(case["method"], markers=False) | {"hue_order": [*sizes], "sizes": sizes}
+        sns.lineplot(case, x="time", y="hurst", size=looks["hue"], errorbar=None, ax=panel, **looks)
+        rows = case[case["method"] == banded]
+        band = {"color": LOOKS[banded].colour, "alpha": 0.25, "lw": 0, "label": "Its 95% band"}
         panel.fill_between(rows["time"], rows["low"], rows["high"], **band)
         panel.plot(rows["time"], rows["truth"], color=BLACK, ls="--", lw=1, label="True $h(t)$")
-        panel.set(title=f"{paths} path{'s' * (paths > 1)}", ylim=(-0.1, 1.1))
+        panel.set(title=f"{paths} path{'s' * (paths > 1)}", ylim=(0, 1))
         panel.set(xlabel="Time $t$", ylabel="$h(t)$")
         panel.label_outer()
-    legend_below(figure)
+    legend_below(figure, columns=4)
     return figure
 
 

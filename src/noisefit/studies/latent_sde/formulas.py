@@ -16,7 +16,7 @@ from noisefit.fractional.covariance import (
     riemann_liouville_covariance,
 )
 from noisefit.fractional.hurst_shapes import HORIZON, SIGMOIDS
-from noisefit.fractional.samplers.sparse_gp import INDUCING_POINTS, SparseGP
+from noisefit.fractional.samplers.sparse_gp import SparseGP
 
 _TIMES = np.linspace(0, HORIZON, 201)[1:]
 _NUDGE, _BLOCK, _FAR_LAG = 1e-6, 16, 1000
@@ -76,9 +76,7 @@ def theorem_evidence(table: pd.DataFrame) -> pd.DataFrame:
         np.polyfit(np.log(rows["kl_noise"]), np.log(rows["kl_solution"]), 1)[0]
         for _, rows in table.groupby("hurst")
     ]
-    as_published = table[table["inducing"] == INDUCING_POINTS]
-    found = {"theorem_1_bound": min(slopes), "theorem_1_premise": as_published["increments"].max()}
-    return evidence_table({claim: exactly(value) for claim, value in found.items()})
+    return evidence_table({"theorem_1_bound": exactly(min(slopes))})
 
 
 def _eq_16(hurst: Floats) -> Floats:

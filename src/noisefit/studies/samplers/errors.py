@@ -16,7 +16,8 @@ from noisefit.fractional.samplers.exact import DaviesHarte
 from noisefit.fractional.samplers.sparse_gp import INDUCING_POINTS
 from noisefit.fractional.simulate import MBM_SAMPLERS
 
-PUBLISHED_STEPS = 200
+PUBLISHED_STEPS, _TRAINING_STEPS = 200, 400
+_JUDGED_H = {"sparse_gp_smooth": (0.55, 0.6, 0.7, 0.8), "sparse_gp_rough": (0.3, 0.35, 0.4, 0.45)}
 _LENGTH_SCALE = 0.2  # of the squared-exponential kernel, which Tong et al. leave open
 
 
@@ -85,14 +86,33 @@ def sampler_evidence() -> pd.DataFrame:
     implied, exact = map(_variance_of_changes, _pair("sparse-gp", 0.4, PUBLISHED_STEPS))
     decay = eigenvalue_decay(eigenvalues(PUBLISHED_STEPS))
     measured = {
-        "sparse_gp_smooth": max(path_error("sparse-gp", h) for h in (0.55, 0.6, 0.7, 0.8)),
-        "sparse_gp_rough": max(path_error("sparse-gp", h) for h in (0.3, 0.35, 0.4, 0.45)),
+        **{claim: max(path_error("sparse-gp", h) for h in own) for claim, own in _JUDGED_H.items()},
         "sparse_gp_brownian": path_error("sparse-gp", 0.5),
         "sparse_gp_less_variable": np.max(implied / exact),
         "eigenvalue_decay": decay.query("of == 'path'")["captured"].min(),
         "riemann_baseline": path_error("riemann-printed", falling),
     }
-    return evidence_table({claim: exactly(value) for claim, value in measured.items()})
+    beside = {
+        claim: f"The authors' code departs from Algorithm 1, and has "
+        f"{max(map(authors_path_error, own)):.2g} on the {_TRAINING_STEPS} steps of its training."
+        for claim, own in _JUDGED_H.items()
+    }
+    return evidence_table({claim: exactly(value) for claim, value in measured.items()}, "", beside)
+
+
+def authors_path_error(hurst: float) -> float:
+    """Of the noise as the code of Tong et al. computes it for the latent SDE."""
+    import torch
+
+    from noisefit.neural_sde.sparse_gp import authors_noise_terms
+
+    times, step = _grid(_TRAINING_STEPS), HORIZON / _TRAINING_STEPS
+    terms = authors_noise_terms(
+        lambda at: torch.full_like(at, hurst), torch.tensor(times - step), step, INDUCING_POINTS
+    )
+    loadings, zeta = (term.numpy() for term in terms)
+    factor = np.hstack([step * loadings, np.diag(step**0.5 * zeta)]).cumsum(axis=0)
+    return _errors(factor @ factor.T, riemann_liouville_covariance(times, hurst))["path_error"]
 
 
 def _grid(steps: int) -> Floats:

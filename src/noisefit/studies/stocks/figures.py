@@ -21,6 +21,7 @@ _PANELS = {
     "test_nll": ("Test NLL", "Nats a day, less the walk's"),
     "test_rmse": ("Test RMSE", "Over the random walk's"),
 }
+_LOOKS = LOOKS | {"girsanov": LOOKS["authors"]}  # on stocks, the bound is as their code has it
 _SUFFIXES = {"variational": ", variational", "girsanov": ", Girsanov", "baseline": ""}
 
 
@@ -35,7 +36,7 @@ def stock_fits(tables: list[pd.DataFrame], labels: list[dict[str, str]]) -> Figu
             right.set_axis_off()
             continue
         for objective, rows in days.groupby("objective"):
-            look = LOOKS[objective]
+            look = _LOOKS[objective]
             right.plot(rows["time"], rows["hurst"], color=look.colour, label=look.label)
             ends = rows["hurst_low"], rows["hurst_high"]
             right.fill_between(rows["time"], *ends, fc=look.colour, **_BAND)
@@ -78,7 +79,7 @@ def stock_scores(scores: pd.DataFrame, labels: list[dict[str, str]]) -> Figure:
         own["test_rmse"] /= walk["test_rmse"]
         style |= {"ls": "", "label": style["label"] + _SUFFIXES[objective]}
         if objective != "baseline":
-            style |= dict.fromkeys(["color", "markeredgecolor"], LOOKS[objective].colour)
+            style |= dict.fromkeys(["color", "markeredgecolor"], _LOOKS[objective].colour)
         at = places + (order - 3.5) / 11
         for panel, score in zip(axes.flat, _PANELS, strict=True):
             panel.plot(at, own[score], **style)
