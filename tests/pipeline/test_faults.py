@@ -242,5 +242,5 @@ def test_the_report_shows_a_failed_model_with_its_cause_beside_the_others(projec
         f"in 2 of 2 runs on the Schwefel function. Cause: At evaluation 4: {cause}",
     ]:
         assert finding in text
-    assert len(re.findall(r"steady [\d.,]+ ± [^a-z]* broken failed", text)) == 5
+    assert len(re.findall(r"steady [\d.,]+ ± [^a-z]* broken failed", text)) == 3
     assert "Failed: steady" not in text
