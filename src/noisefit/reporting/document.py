@@ -197,9 +197,8 @@ class Document:
         caption = self._run.captions[name]
         description = " ".join(caption.split()).split(". ")[0].removesuffix(".")
         if self._run.gaps and (why := self._run.gaps.figures.get(name)):
-            return Markup(
-                markup.aside(f"The figure {name} ({description}) is left out: {why}.") + "\n"
-            )
+            word = f"The figure {name} is left out: {why}. Its subject: {description}."
+            return Markup(markup.aside(word) + "\n")
         folder = self._run.folder.as_posix()
         command = f"noisefit run --configfile {folder}/config.yaml -f {folder}/figures/{name}.svg"
         if self._run.gaps:
