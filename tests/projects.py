@@ -14,7 +14,8 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parents[1]
 SOURCES = ["src", "workflow", "report", "profiles", "envs"]
 SOURCE_FILES = ["Snakefile", "config.yaml", "pyproject.toml", "README.md", "LICENSE"]
-# Most of a dry run is importing Snakemake, so each is forked from one process that has done so.
+_PATIENCE = 1200  # seconds
+# Importing Snakemake takes a second, so each run is forked from one process that has done so.
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(["snakemake.cli", "snakemake_executor_plugin_slurm", "pytest"])
 
@@ -69,7 +70,7 @@ class Project:
             env=os.environ | self._environment,
             capture_output=True,
             text=True,
-            timeout=1200,
+            timeout=_PATIENCE,
             check=False,
         )
         output = done.stdout + done.stderr
@@ -77,28 +78,32 @@ class Project:
         return output
 
     def run(self, *arguments, status=0):
-        return self.noisefit("run", *arguments, status=status)
+        # A cluster's runs need a Python that starts with tests/slurm/sitecustomize.py.
+        is_submitted = "--profile" in arguments and "-n" not in arguments
+        if self._python != sys.executable or is_submitted:
+            return self.noisefit("run", *arguments, status=status)
+        with tempfile.NamedTemporaryFile("r") as output:
+            details = self.folder, os.environ | self._environment, arguments, output.name
+            process = _FORKS.Process(target=_launch, args=details)
+            process.start()
+            process.join(_PATIENCE)
+            process.kill()
+            text = output.read()
+        assert process.exitcode == status, text[-6000:]
+        return text
+
+    def dry_run(self, *arguments, status=0):
+        return self.run("-n", *arguments, status=status)
 
     def pending(self, *arguments):
         """The jobs that a run would start, as "rule" or "rule.wildcard", by their logs' names."""
         output = self.dry_run(*arguments)
         return set(re.findall(r"^\s+log: .*/logs/(.*)\.log$", output, re.MULTILINE))
 
-    def dry_run(self, *arguments, status=0):
-        if self._python != sys.executable:
-            return self.run("-n", *arguments, status=status)
-        with tempfile.NamedTemporaryFile("r") as output:
-            details = self.folder, os.environ | self._environment, ["-n", *arguments], output.name
-            process = _FORKS.Process(target=_launch, args=details)
-            process.start()
-            process.join()
-            text = output.read()
-        assert process.exitcode == status, text[-6000:]
-        return text
-
 
 def _launch(folder, environment, arguments, output):
     os.chdir(folder)
+    os.environ.clear()
     os.environ.update(environment)
     sys.path[:0] = filter(None, environment.get("PYTHONPATH", "").split(os.pathsep))
     sys.argv[1:] = map(str, arguments)

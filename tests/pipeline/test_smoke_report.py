@@ -29,7 +29,7 @@ def project(tmp_path_factory):
     """`make test` names a folder, so that `make test-slurm` can compare its tables with these."""
     named = os.environ.get("NOISEFIT_SMOKE_FOLDER")
     project = Project(Path(named) if named else tmp_path_factory.mktemp("smoke") / "a folder")
-    project.run(*SMOKE)
+    project.noisefit("run", *SMOKE)
     return project
 
 

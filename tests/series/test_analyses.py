@@ -15,11 +15,12 @@ from noisefit.cli.main import main
 DAYS = pd.bdate_range("2023-01-02", periods=130, name="Date")
 MOVES = np.random.default_rng(0).normal(size=130) * np.linspace(0.005, 0.02, 130)
 PRICES = pd.Series(100 * np.exp(MOVES.cumsum()), DAYS, name="Close")
+BRIEF = {"ess": 80, "paths": 256, "seed": 0}
 
 ANSWERS = {
     "hurst": lambda prices: estimate_hurst(prices, kind="prices").hurst,
     "fill": lambda prices: np.ravel(fill_gaps(prices, ahead=1, seed=0).table["mean"])[-1],
-    "volatility": lambda prices: fit_heston(prices, seed=0).volatility["median"].iloc[-1],
+    "volatility": lambda prices: fit_heston(prices, **BRIEF).volatility["median"].iloc[-1],
 }
 FORMS = (
     lambda prices: prices.set_axis(prices.index.astype("timestamp[us][pyarrow]")),
