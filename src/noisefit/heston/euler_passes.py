@@ -30,7 +30,8 @@ _VANISHING = 1e-200  # Far above the least that `exp2` gives, and below every cu
 _BASE, _SLOPE, _SPAN, _SHARPNESS = range(4)
 
 # Without reference counts, which would cost more than a step's arithmetic. Nothing is allocated.
-inner = compiled_with(_nrt=False)
+# Only compiled code may call these: wrappers for Python would lengthen the first call.
+inner = compiled_with(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 
 @compiled
