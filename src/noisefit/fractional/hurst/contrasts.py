@@ -9,7 +9,7 @@ length. Each stretch has one contrast for its slope; the others see neither leve
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +30,7 @@ _BAND_WIDTH = 0.16  # in log frequency², so 8% of the frequency
 _SHORTEST_COSINE, _LONGEST_COSINE = 129, 8192
 _VALUES_AT_ONCE = 1 << 16
 _LEAST_VARIANCE = 1e-12
+_MIDDLE_RATE, _RATE_REACH = 0.06, 4.5  # the rates of reversion are within exp(4.5) of the middle
 
 
 class Shape(NamedTuple):
@@ -47,6 +48,18 @@ class Shape(NamedTuple):
             return -(lags**power) / 2
         averaged = _second_difference(lags / self.exposure, power + 2)
         return -averaged * self.exposure**power / (2 * (power + 1) * (power + 2))
+
+
+class _Relaxation:
+    """Brownian motion pulled back at a rate, which takes the place of H at each of the nodes."""
+
+    @staticmethod
+    def covariance(lags: Floats, node: float) -> Floats:
+        rate = _MIDDLE_RATE * np.exp(_RATE_REACH * logit(node) / _REACH)
+        return np.expm1(-rate * lags) / -np.expm1(-2 * rate)
+
+
+_RELAXATION = _Relaxation()
 
 
 def _second_difference(lags: Floats, power: float) -> Floats:
@@ -75,7 +88,7 @@ class _Cosines:
         self._leak = np.r_[0.0, line[1:] / line[0]]
         self.white = 1 + self._leak[None] ** 2
         self.line = np.where(np.arange(length - 1) == 0, line, 0.0)[None]
-        self._variances: dict[Shape, Floats] = {}
+        self._variances: dict[Shape | _Relaxation, Floats] = {}
 
     def forward(self, values: Floats) -> Floats:
         cosines = fft.dct(values, norm="ortho")[..., 1:]
@@ -86,12 +99,12 @@ class _Cosines:
         cosines[:, 1] -= contrasts @ self._leak
         return fft.idct(cosines, norm="ortho")
 
-    def variances(self, shape: Shape) -> Floats:
+    def variances(self, shape: Shape | _Relaxation) -> Floats:
         if shape not in self._variances:
             self._variances[shape] = self._exact_variances(shape)[:, None]
         return self._variances[shape]
 
-    def _exact_variances(self, shape: Shape) -> Floats:
+    def _exact_variances(self, shape: Shape | _Relaxation) -> Floats:
         n = len(self._angles) + 1
         lags = np.arange(float(n))
         by_lag = np.stack([shape.covariance(lags, hurst) for hurst in _NODES])
@@ -126,7 +139,7 @@ class _Eigenvectors:
         self.frequency = 1 / np.maximum(self._diagonal(-lags / 2), _LEAST_VARIANCE)
         self.white = np.sum(self._basis**2, axis=1)
         self.line = (centred[:, None] @ self._basis)[:, 0]
-        self._variances: dict[Shape, Floats] = {}
+        self._variances: dict[Shape | _Relaxation, Floats] = {}
 
     def forward(self, values: Floats) -> Floats:
         return np.moveaxis(np.moveaxis(values, 0, 1) @ self._basis, 1, 0)
@@ -134,7 +147,7 @@ class _Eigenvectors:
     def backward(self, contrasts: Floats) -> Floats:
         return (self._basis @ contrasts[..., None])[..., 0]
 
-    def variances(self, shape: Shape) -> Floats:
+    def variances(self, shape: Shape | _Relaxation) -> Floats:
         if shape in self._variances:
             return self._variances[shape]
         lags = self._lags()
@@ -214,6 +227,21 @@ def _pieces(start: int, stop: int, longest: int) -> list[slice]:
     return list(map(slice, edges[:-1], edges[1:]))
 
 
+def filter_gain(pull: Floats, frequency: Floats) -> Floats:
+    """`(pull, frequency)`: the spectrum of an AR(1) over that of a walk, at 4 sin²(ω/2)."""
+    return frequency / ((1 - pull[:, None]) ** 2 + pull[:, None] * frequency)
+
+
+def _polynomials(places: Floats) -> Floats:
+    """`(orders, places)`: Chebyshev's, held constant beyond -1 and 1."""
+    terms = np.empty((len(_POINTS), len(places)))
+    terms[0], terms[1] = 1, np.clip(places, -1, 1)
+    twice = 2 * terms[1]
+    for order in range(2, len(_POINTS)):
+        terms[order] = twice * terms[order - 1] - terms[order - 2]
+    return terms
+
+
 class Contrasts:
     """The contrasts of values at `times`, in steps, and the bands that they fall in.
 
@@ -277,17 +305,31 @@ class Contrasts:
         # What is left once the power law is taken out is smooth in logit H.
         log_frequency = np.log(self.frequency)
         if shape not in self._series:
-            own = [g.basis.variances(shape) for g in self._groups]
-            exact = [self._mean(self._each([v[k] for v in own])) for k in range(len(_NODES))]
-            logs = np.log(np.maximum(exact, _LEAST_VARIANCE)) + np.outer(_NODES, log_frequency)
+            logs = self._exact_logs(shape) + np.outer(_NODES, log_frequency)
             self._series[shape] = np.vstack([_TO_SERIES @ logs, -log_frequency])
-        terms = np.empty((len(_NODES) + 1, len(hurst)))
-        terms[0], terms[1], terms[-1] = 1, np.clip(logit(hurst) / _REACH, -1, 1), hurst
-        twice = 2 * terms[1]
-        for order in range(2, len(_NODES)):  # Chebyshev's polynomials
-            terms[order] = twice * terms[order - 1] - terms[order - 2]
+        terms = np.vstack([_polynomials(logit(hurst) / _REACH), hurst])
         logs = terms.T @ self._series[shape]
         return np.exp(logs, out=logs)
+
+    def reversion_gain(self, pull: Floats) -> Floats:
+        """`(pull, bands)`: the variance of an AR(1) over that of a walk with the same shocks.
+
+        A short stretch's slope spans many frequencies, so the filter's gain can be twice too high.
+        """
+        places = np.log(np.maximum(-np.log(pull + 1e-300), 1e-9) / _MIDDLE_RATE) / _RATE_REACH
+        correction = np.exp(_polynomials(places).T @ self._reversion_series)
+        return filter_gain(pull, self.frequency) * correction
+
+    @cached_property
+    def _reversion_series(self) -> Floats:
+        pull = np.exp(-_MIDDLE_RATE * np.exp(_RATE_REACH * _POINTS))
+        rough = self.variances(Shape(True), np.array([0.5])) * filter_gain(pull, self.frequency)
+        return _TO_SERIES @ (self._exact_logs(_RELAXATION) - np.log(rough))
+
+    def _exact_logs(self, shape: Shape | _Relaxation) -> Floats:
+        own = [g.basis.variances(shape) for g in self._groups]
+        exact = [self._mean(self._each([v[k] for v in own])) for k in range(len(_NODES))]
+        return np.log(np.maximum(exact, _LEAST_VARIANCE))
 
     def _each(self, by_group: Sequence[np.ndarray]) -> np.ndarray:
         """One value for each contrast, from arrays that broadcast to each group's contrasts."""

@@ -42,8 +42,8 @@ _LEAST_SPREAD = 0.05  # a smaller one could be the work of the approximations al
 # Curves are found at Chebyshev points in logit H, and interpolated to the grid. In H itself they
 # are singular at both ends, and the small error that this gives each track adds up over many.
 _ANGLES = np.pi * (np.arange(16) + 0.5) / 16
-_KNOTS = expit(logit(GRID[-1]) * np.cos(_ANGLES))
-_TO_GRID = np.linalg.solve(
+KNOTS = expit(logit(GRID[-1]) * np.cos(_ANGLES))
+TO_GRID = np.linalg.solve(
     np.cos(np.outer(np.arange(16), _ANGLES)),
     np.cos(np.outer(np.arange(16), np.arccos(np.clip(logit(GRID) / logit(GRID[-1]), -1, 1)))),
 )
@@ -56,6 +56,10 @@ class Variation(NamedTuple):
     means: Floats
     spreads: Floats
     weights: Floats
+
+    @property
+    def spread(self) -> float:
+        return quantiles(self.spreads, self.weights)[0]
 
 
 class Pooling(NamedTuple):
@@ -107,10 +111,14 @@ class TrackFit:
     def classes(self) -> Units:
         return Units(self.shares.T @ self.units.squares, self.shares.T @ self.units.counts)
 
+    @property
+    def is_compared(self) -> np.ndarray:
+        """The tracks by which it is judged whether they differ."""
+        return scattered(len(self.shares)) * len(self.shares) < _MOST_COMPARED
+
     @cached_property
     def compared(self) -> Units:
-        """The tracks by which it is judged whether they differ."""
-        return self.units.take(scattered(len(self.shares)) * len(self.shares) < _MOST_COMPARED)
+        return self.units.take(self.is_compared)
 
     @property
     def track_inflation(self) -> float:
@@ -128,8 +136,8 @@ class TrackFit:
     def curves(self, model: Models, units: Units | None = None) -> Floats:
         """`(tracks, GRID)`: each track's log-likelihood of its own H."""
         own = self.units if units is None else units
-        found = curves(self.contrasts, own, self.families, model, _KNOTS, self.step_variance)
-        return found @ _TO_GRID
+        found = curves(self.contrasts, own, self.families, model, KNOTS, self.step_variance)
+        return found @ TO_GRID
 
     def _integrated(self, inflation: float = 1.0) -> Posterior:
         classes = self.classes
@@ -219,13 +227,12 @@ class TrackFit:
         if len(self.shares) == 1:
             return Pooling(self.posterior, 1.0, 0.0)
         best = self.posterior.best
-        found = _variation(self.curves(best, self.compared) / self.track_inflation)
-        spread = quantiles(found.spreads, found.weights)[0]
-        if not differ(found.p_value, spread):
+        found = variation_among(self.curves(best, self.compared) / self.track_inflation)
+        if not differ(found.p_value, found.spread):
             return Pooling(self.posterior, found.p_value, 0.0)
         models = best.take(np.zeros(len(found.means), int))._replace(hurst=found.means)
         posterior = Posterior(models, np.log(found.weights + 1e-300), np.zeros(len(found.means)))
-        return Pooling(posterior, found.p_value, spread)
+        return Pooling(posterior, found.p_value, found.spread)
 
 
 def against_twins(models: Models) -> Floats:
@@ -263,7 +270,8 @@ def _step_variance(table: TrackTable) -> float:
     return float(squares[short].mean() / (1 - (track[-1] + 1) / len(track)))
 
 
-def _variation(logs: Floats) -> Variation:
+def variation_among(logs: Floats) -> Variation:
+    """From `(tracks, GRID)`: each track's log-likelihood of its own H."""
     top = logs.max(axis=1)
     likelihoods, centres = np.exp(logs - top[:, None]), np.linspace(0, 1, 21)
     for remaining in (3, 2, 1, 0):

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import chdtrc, stdtrit
 
 from noisefit.core.arrays import Floats
-from noisefit.fractional.hurst.families import Models, signal_variances
+from noisefit.fractional.hurst.families import Models, models_at, signal_variances
 from noisefit.fractional.hurst.posterior import Posterior, scattered
 from noisefit.fractional.hurst.scales import Units
 from noisefit.fractional.hurst.track_fit import (
@@ -106,7 +106,7 @@ def _motions(fit: TrackFit) -> Iterator[Models]:
     """Plain motion with each exposure, and any drift or memory that the pooled tracks show."""
     for number, family in enumerate(fit.families):
         if sum(family.coordinates) == 1:
-            yield Models(np.array([number]), *np.array([[0.5], [0], [0], [1], [0]]))
+            yield models_at(fit.families, np.array([number]), np.zeros((1, 4)))
     draws = fit.pilot.inflated(_PILOT_INFLATION).draws(_MOTIONS)
     for row, number in enumerate(draws.family):
         if sum(fit.families[number].coordinates) > 2:

@@ -22,6 +22,7 @@ from noisefit.fractional.hurst.result import interval_lines
 from noisefit.fractional.hurst.track_fit import GRID, TrackFit, fit_tracks
 from noisefit.fractional.hurst.track_noise import OwnNoise
 from noisefit.fractional.hurst.track_table import TrackTable, track_table
+from noisefit.fractional.hurst.track_walls import FEWEST_FOR_WALLS, fit_walls
 
 _MOST_LAGS, _FITTED_LAGS, _LEAST_SHARE_OF_PAIRS = 50, 4, 0.25
 _PRINTED_TRACKS, _DRAWN_TRACKS = 8, 60
@@ -167,14 +168,14 @@ def estimate_hurst_tracks(
         positive_number("frame_interval", frame_interval)
     table = track_table(tracks, clean=model == "robust")
     interval = frame_interval or table.interval
-    families = for_tracks(exposure)
+    families = for_tracks(exposure, walls=len(table.runs) >= FEWEST_FOR_WALLS)
     if model == "pure":
         families = (Family(1.0, PATH._replace(exposure=exposure or 0.0)),)
     flow = _remove_flow(table, interval) if model == "robust" else []
     fit = fit_tracks(table, families)
     pooled = _pooled(fit, interval)
     chances, findings = pooled.probabilities, [*flow, *pooled.findings]
-    msd = _mean_squared_displacement(fit, pooled.model)
+    msd = _mean_squared_displacement(fit, pooled)
     first = np.log(msd["observed"].iloc[:_FITTED_LAGS] + 1e-300)
     msd_alpha = np.polyfit(np.log(first.index), first, 1)[0] if len(first) > 1 else np.nan
     with np.errstate(over="ignore"):
@@ -198,7 +199,7 @@ def estimate_hurst_tracks(
         notes=table.notes,
         tracks=_rows(fit, pooled, interval),
         msd=msd.set_axis(msd.index * interval),
-        spectrum=_spectrum(fit, pooled.model),
+        spectrum=_spectrum(fit, pooled),
         examples=tuple(with_times[run].copy() for run in examples),
     )
 
@@ -223,6 +224,7 @@ class _Pooled(NamedTuple):
     p_value: float
     spread: float
     model: Models  # the one that the plots show
+    by_speed: tuple[Models, Floats] | None  # in its place, where the rate follows the speed
     densities: Floats  # (tracks, GRID), of each track's own H
     scales: Floats  # of each track, at the pooled H
     probabilities: dict[str, float]
@@ -236,25 +238,39 @@ def _pooled(fit: TrackFit, interval: float) -> _Pooled:
     pooling = OwnNoise(fit) if shared is None or (is_noisy and shared.spread) else shared
     own = pooling if isinstance(pooling, OwnNoise) else None
     posterior, p_value, spread = pooling.posterior, pooling.p_value, pooling.spread
+    by_speed = None
+    scales, walls = (own.scales, fit_walls(fit, spread > 0)) if own else (np.empty(0), None)
+    if walls:
+        posterior, scales = walls.averaged(posterior, scales)
     models, hurst = posterior.models, posterior.interval(posterior.models.hurst)
     noise = size * np.sqrt(fit.noise_variance(models))
     chances, findings = family_findings(posterior, fit.families, noise, "frame")
     chances["drift"] = posterior.probability(models.drift > 0)
     if chances["drift"] > PROBABLE:
         findings.append(f"Directed motion{hedge(chances['drift'])}: each track has its own drift.")
+    chances["walls"] = posterior.probability(models.walls)
+    if chances["walls"] > PROBABLE:
+        findings.append(
+            f"Walls{hedge(chances['walls'])}: the tracks are confined, and H and the diffusion "
+            "coefficient describe their motion in between."
+        )
     if own:
         findings.append(
             "Tracks that are not alike, so each was allowed a localisation error of its own. The "
             "noise is their root mean square, in which the fastest tracks count less."
         )
-        diffusion = posterior.interval(_diffusion(own.scales, models.hurst, size, interval))
-        each = own.each_track(hurst[0])
+        diffusion = posterior.interval(_diffusion(scales, models.hurst, size, interval))
+        if walls and walls.probability > 0.5:
+            each, p_value, spread = walls.each_track(hurst[0])
+            by_speed = walls.by_speed()
+        else:
+            each = own.each_track(hurst[0])
         fit.sort_into_classes(posterior.best)  # for the plots
     else:
         diffusion = _mean_diffusion(fit, posterior, interval)
         each = _each_track(fit, posterior, hurst[0])
     figures = hurst, posterior.interval(noise), diffusion, p_value, spread
-    return _Pooled(*figures, posterior.best, *each, chances, findings)
+    return _Pooled(*figures, posterior.best, by_speed, *each, chances, findings)
 
 
 def _mean_diffusion(fit: TrackFit, posterior: Posterior, interval: float) -> Quantiles:
@@ -312,9 +328,9 @@ def _rows(fit: TrackFit, pooled: _Pooled, interval: float) -> pd.DataFrame:
     return table[["points", "hurst", "low", "high", "alpha", "diffusion", "refusal"]]
 
 
-def _mean_squared_displacement(fit: TrackFit, model: Models) -> pd.DataFrame:
+def _mean_squared_displacement(fit: TrackFit, pooled: _Pooled) -> pd.DataFrame:
     """Over all pairs of points in all tracks, by their lag in whole frames."""
-    table, size = fit.table, _MOST_LAGS + 2
+    table, model, size = fit.table, pooled.model, _MOST_LAGS + 2
     scales = (fit.shares @ fit.classes.profile(*fit.parts(model))[1][0])[table.track]
     pairs, squares, sizes = np.zeros((3, size))
     for rows in range(1, min(size, np.bincount(table.track).max())):
@@ -330,6 +346,10 @@ def _mean_squared_displacement(fit: TrackFit, model: Models) -> pd.DataFrame:
     dimensions = len(table.positions)
     noise = 2 * dimensions * fit.noise_variance(model)[0]
     signal = dimensions * sizes[lags] / pairs[lags] * _variogram(fit, model)[lags]
+    if pooled.by_speed:
+        models, parts = pooled.by_speed
+        each = [_variogram(fit, models.take(slice(k, k + 1)))[lags] for k in range(len(parts))]
+        signal = dimensions * parts @ each
     columns = {"observed": squares[lags] / pairs[lags], "fitted": signal + noise, "noise": noise}
     return pd.DataFrame(columns | {"pairs": pairs[lags].astype(int)}, pd.Index(lags, name="lag"))
 
@@ -344,10 +364,12 @@ def _variogram(fit: TrackFit, model: Models, length: int = 2048) -> Floats:
     return np.r_[0, np.cumsum(2 * np.cumsum(steps) - steps[0])] + (model.drift * lags) ** 2
 
 
-def _spectrum(fit: TrackFit, model: Models) -> pd.DataFrame:
-    classes, (signal, floor) = fit.classes, fit.parts(model)
+def _spectrum(fit: TrackFit, pooled: _Pooled) -> pd.DataFrame:
+    classes, (signal, floor) = fit.classes, fit.parts(pooled.model)
     counts = classes.counts.sum(axis=0)
     fitted = (classes.profile(signal, floor)[1] @ classes.counts / counts * signal + floor)[0]
+    if pooled.by_speed:
+        fitted = pooled.by_speed[1] @ fit.parts(pooled.by_speed[0])[0] + floor[0]
     curves = {"fitted": fitted, "noise": floor[0]}
     return spectrum_table(
         fit.contrasts, classes.squares.sum(axis=0), counts, curves, True, fit.table.size
