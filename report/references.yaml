@@ -117,3 +117,12 @@ sendera2021:
   full: >-
     Sendera, M. and others (2021). Non-Gaussian Gaussian processes for few-shot regression.
     NeurIPS 2021, 10285–10298.
+zhou2021:
+  short: Zhou et al. (2021)
+  full: >-
+    Zhou, H. and others (2021). Informer: beyond efficient transformer for long sequence time-series
+    forecasting. AAAI 2021, 11106–11115.
+du2024:
+  short: Du et al. (2024)
+  full: >-
+    Du, W. and others (2024). TSI-Bench: benchmarking time series imputation. arXiv:2406.12747.
