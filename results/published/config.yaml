@@ -576,9 +576,11 @@ volatility:
   prices: {}
 studies:
 - samplers
+- hurst_function
 - latent_sde
 - stocks
 - interpolation
+- image_completion
 - optimisation
 - heston_post
 - imputation
