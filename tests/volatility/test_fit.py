@@ -54,7 +54,7 @@ def test_a_split_is_named_behind_a_larger_move(bars):
     prices = bars["Close"] * np.select(
         [np.arange(900) >= 500, np.arange(900) >= 495], [0.3, 0.45], 1
     )
-    (caution,) = read_market(prices).cautions
+    (caution,) = read_market(prices, outliers="keep").cautions
     assert str(prices.index[495].date()) in caution
     assert f"{prices.index[500].date()} (like a 3-for-2 split)" in caution
 

@@ -30,7 +30,7 @@ _SHORT_RUN, _LONGEST_RUN = 5, 0.15  # in rows, and as a share of all
 _MOST_SPIKES, _MOST_ROWS = 0.02, 0.25
 _TAIL = 20
 _MOST_NAMED = 50
-_SPLITS = (1.5, 2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 40, 50, 100, 1000)
+SPLITS = (1.5, 2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 40, 50, 100, 1000)
 
 
 def find_outliers(
@@ -167,14 +167,19 @@ def _name_run(prepared: Prepared, column: int, rows: Integers) -> str:
 
 def _name_move(ratio: float, when: str) -> str:
     size = max(ratio, 1 / ratio)
-    split = min(_SPLITS, key=lambda factor: abs(np.log(size / factor)))
+    split = min(SPLITS, key=lambda factor: abs(np.log(size / factor)))
     if abs(size / split - 1) > 0.04:
         return f"{ratio - 1:+.1%} at {when}"
-    if split >= 100:
-        return f"{ratio - 1:+.1%} at {when} (like a change of unit)"
-    more, fewer = (3, 2) if split == 1.5 else (split, 1)
-    terms = f"{more}-for-{fewer}" if ratio < 1 else f"{fewer}-for-{more}"
-    return f"{ratio - 1:+.1%} at {when} (like a {terms} split)"
+    return f"{ratio - 1:+.1%} at {when} (like {split_name(split if ratio > 1 else 1 / split)})"
+
+
+def split_name(ratio: float) -> str:
+    """Such as "a 3-for-2 split", from the new price over the old."""
+    size = round(max(ratio, 1 / ratio), 1)
+    if size >= 100:
+        return "a change of unit"
+    more, fewer = (3, 2) if size == 1.5 else (round(size), 1)
+    return f"a {more}-for-{fewer} split" if ratio < 1 else f"a {fewer}-for-{more} split"
 
 
 def _logs(prices: Floats) -> Floats:

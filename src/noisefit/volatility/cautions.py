@@ -10,8 +10,8 @@ from noisefit.series.outliers import describe_jumps
 from noisefit.series.prepare import Prepared
 from noisefit.series.stale import frozen_runs
 from noisefit.volatility.prices import Steps
+from noisefit.volatility.splits import SUSPECT
 
-_SUSPECT = 9.0  # typical moves, which is about six standard deviations
 _SUSPECT_LAST, _RECENT = 5.0, 60
 _MOST_SPILLOVER = 0.5  # the most that news shown one period late can give
 
@@ -21,7 +21,7 @@ def data_cautions(levels: Prepared, steps: Steps) -> list[str]:
     frozen = [] if steps.tick else _frozen(levels)
     if levels.calendar.closures.any():
         levels = _without_ordinary_nights(levels)
-    jumps = describe_jumps(levels, threshold=_SUSPECT)
+    jumps = describe_jumps(levels, threshold=SUSPECT)
     return [
         *_last_moves(levels),
         *jumps,
@@ -33,7 +33,7 @@ def data_cautions(levels: Prepared, steps: Steps) -> list[str]:
 def _without_ordinary_nights(levels: Prepared) -> Prepared:
     """A move over a closure is suspect only beside the other closures'."""
     moves, closed = np.diff(np.log(levels.values), axis=0), levels.calendar.closures
-    ordinary = np.abs(moves) < _SUSPECT * np.median(np.abs(moves[closed]), axis=0)
+    ordinary = np.abs(moves) < SUSPECT * np.median(np.abs(moves[closed]), axis=0)
     moves[closed[:, None] & ordinary] = 0
     return replace(levels, values=np.exp(np.vstack([0 * moves[:1], moves.cumsum(axis=0)])))
 

@@ -287,7 +287,8 @@ def fit_heston(
     periods_per_year
         By default it comes from the dates, and is 252 without them.
     outliers
-        What to do with a price far from both neighbours: `ask` (raise), `keep` or `drop` it.
+        What to do with a price far from both neighbours, or a jump like a stock split: `ask`
+        (raise), `keep` or `drop` it. Dropping a split adjusts the earlier prices.
 
     Raises
     ------

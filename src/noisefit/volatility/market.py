@@ -22,6 +22,7 @@ from noisefit.volatility.models.base import History
 from noisefit.volatility.portfolio import Shared, shared_rows
 from noisefit.volatility.prices import Steps, require_positive, to_steps
 from noisefit.volatility.seasons import clock_slots, weekday_seasons
+from noisefit.volatility.splits import without_splits
 
 _LARGEST_UPDATE = 20.0  # times a price. A volume, a return, or pence for pounds is further off.
 
@@ -49,7 +50,8 @@ class Market:
         rows = replace(rows, columns=values.columns)
         if self.kind == "prices":
             require_positive(rows)
-            return shared_rows(screen(rows, self.outliers, log=True).observed(), None)
+            shared = shared_rows(screen(rows, self.outliers, log=True).observed(), None)
+            return without_splits(shared, self.outliers, keep_last=True)
         if self.kind == "variance":
             rows = rows.masked(np.asarray(_checked_measures(rows.series) == 0)).observed()
             return shared_rows(rows, np.zeros_like(rows.values))
@@ -60,7 +62,8 @@ class Market:
                 f"The return at {rows.when(int((shares <= -1).any(axis=1).argmax()))} is a loss "
                 "of everything or more. Correct it, or check `units` and `kind`."
             )
-        return shared_rows(rows, np.log1p(shares) if self.kind == "returns" else shares)
+        shared = shared_rows(rows, np.log1p(shares) if self.kind == "returns" else shares)
+        return without_splits(shared, self.outliers, keep_last=False)
 
     @property
     def _rows(self) -> Prepared:

@@ -58,6 +58,7 @@ def price_paths(
         Read from an index of dates unless given, and otherwise 252.
     outliers
         A price that looks like a bad tick is an error ("ask"), real ("keep"), or missing ("drop").
+        So is a jump like a stock split, for which "drop" gives paths of the adjusted price.
 
     Returns
     -------
