@@ -26,12 +26,12 @@ def _ours(data: Data) -> Call:
 
 
 def _ess_over_seeds(data: Data, fits: list[Any]) -> Quality:
-    """The weights' own ESS can flatter, so each mean's scatter over the seeds is asked too."""
+    """One run can only estimate its ESS, so each mean's scatter over the seeds is asked too."""
     means, sds = (np.array([fit.parameters[name] for fit in fits]) for name in ("mean", "sd"))
     by_scatter = np.min(np.mean(sds**2, axis=0) / means.var(axis=0, ddof=1))
-    by_weights = np.mean([fit.diagnostics["ess"] for fit in fits])
-    words = f"{by_scatter:.0f} of {means.shape[1]} parameters; {by_weights:.0f} by the weights"
-    return Quality(words, amount=float(min(by_scatter, by_weights)))
+    reported = np.mean([fit.diagnostics["ess"] for fit in fits])
+    words = f"{by_scatter:.0f} of {means.shape[1]} parameters; {reported:.0f} reported"
+    return Quality(words, amount=float(min(by_scatter, reported)))
 
 
 def _stochvol(data: Data) -> Call:

@@ -166,3 +166,11 @@ def test_a_measure_with_normal_noise_has_the_normal_likelihood_however_sharp(noi
     found = RoughProcess(p | {"noise": noise}, history).log_scores(history).sum()
     exact = stats.multivariate_normal(cov=covariance).logpdf(logs - history.measure_levels[0])
     assert found == pytest.approx(exact, abs=0.5)
+
+
+def test_the_reported_ess_is_what_the_scatter_over_seeds_shows(bars):
+    model = make_model("gjr-skew-t", read_market(bars["Close"][:400]).history, Assumptions())
+    runs = [model.sample(200, 100, np.random.default_rng(seed)) for seed in range(60)]
+    values = np.array([[[*model.values(x).values()] for x in run.points] for run in runs])
+    by_scatter = values.var(axis=1).mean(axis=0) / values.mean(axis=1).var(axis=0, ddof=1)
+    assert 0.7 < by_scatter.min() / np.median([run.ess for run in runs]) < 2

@@ -34,7 +34,7 @@ from noisefit.volatility.report import RiskReport
 from noisefit.volatility.seasons import daily_pattern
 
 DAYS = 10
-_DRAWS = 1000
+_DRAWS, _FEWEST_DRAWS = 1000, 8
 _ENSEMBLE = 20  # the draws that are filtered, and that scenarios start from
 _LONGEST_MEASURED = 260
 _MEMORY = 1250  # steps after which a filter has forgotten its start
@@ -161,7 +161,7 @@ class VolatilityFit(Result):
                 "stale prices or markets that close at different hours. Risk beyond one period is "
                 "widened for that. All other figures are those of the closes as given."
             )
-        if self.posterior.ess < 20:
+        if self.posterior.ess < _FEWEST_DRAWS:
             cautions.append(
                 f"The posterior rests on only {self.posterior.ess:.0f} independent draws, so the "
                 "parameters' intervals are too narrow."
@@ -363,7 +363,8 @@ def fit_volatility(
     prior
         For Heston's models, as in `fit_heston`.
     ess
-        The number of independent draws from the posterior to aim for.
+        The effective sample size of the importance weights to aim for. The worst parameter's,
+        in `diagnostics`, is about 40% of that.
     """
     if model is not None:
         one_of("model", model, MODELS)

@@ -20,6 +20,8 @@ from noisefit.volatility.predictive import Predictive, SkewT
 VARIANCE_CEILING = 1e3
 _USUAL_DOF = 10.0  # for a past that has measures and no returns
 _DIFFERENCE = 1e-5
+# Over seeds, a posterior mean's variance is up to this many times what one run's draws suggest.
+_UNSEEN_TAILS = 2.0
 
 
 class ScaledShocks(Process):
@@ -160,11 +162,23 @@ class LikelihoodModel(Model):
         points = completed(found.points[rng.permutation(resample(found.weights, count, rng))])
         left = _axes((covariance - covariance[:, main] @ slopes)[~main][:, ~main])
         points[:, ~main] += rng.standard_normal((count, len(left))) @ left.T
-        return Draws(points, effective_sample_size(found.weights))
+        values = np.array([[*self.values(x).values()] for x in completed(found.points)])
+        return Draws(points, least_ess(values[:, main], found.weights))
 
     def _scores(self, x: Floats) -> Floats:
         with np.errstate(all="ignore"):
             return self.at(x).log_scores(self.past)
+
+
+def least_ess(values: Floats, weights: Floats) -> float:
+    """How many independent draws would give the worst column's mean as precisely.
+
+    The weights' own ESS ignores that the largest fall in some parameter's tail. The delta method
+    allows for that, but not for tails that no draw has reached yet.
+    """
+    squares = (values - weights @ values) ** 2
+    each = weights @ squares / (weights**2 @ squares + 1e-300)
+    return max(float(min(each.min(), effective_sample_size(weights))) / _UNSEEN_TAILS, 1.0)
 
 
 def _axes(covariance: Floats) -> Floats:
