@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.signal import lfilter
 
-from noisefit import fill_gaps, plot
+from noisefit import InputError, fill_gaps, plot
 from noisefit.surrogates.imputation.monotone import direction
 
 ROWS = np.arange(720)
@@ -198,3 +198,27 @@ def test_rain_in_whole_millimetres_keeps_its_total_in_the_users_table():
     hidden = rain.index.isin(range(300, 400))
     imputed = fill_gaps(rain.mask(hidden), seed=0, check=False).imputed
     assert imputed[hidden].sum() == pytest.approx(100 * 0.25 * 2.5, rel=0.25)
+
+
+def test_the_band_in_a_stuck_stretch_holds_the_truth():
+    truth, inside = noise(0, 0.95), np.r_[110:115, 125:130]
+    values = np.where((ROWS >= 90) & (ROWS < 140), truth[90], truth)
+    values[inside] = np.nan
+    table = fill_gaps(values, seed=0).table.iloc[inside]
+    assert (table["mean"] == truth[90]).all()
+    assert ((table["low"] <= truth[90]) & (truth[90] <= table["high"])).all()
+    assert np.mean((table["low"] < truth[inside]) & (truth[inside] < table["high"])) >= 0.9
+    assert (table["sd"] > truth.std() / 2).all()
+
+
+@pytest.mark.parametrize("last", [60, -60])
+def test_a_forecast_from_a_far_last_value_is_refused_until_it_is_called_real(last):
+    values = np.r_[noise(0, 0)[:300], last]
+    for series, ahead in ((values, 3), (np.r_[values, np.nan], 0)):
+        with pytest.raises(InputError, match=f"ends far from where it was .{last} at 300"):
+            fill_gaps(series, ahead=ahead, seed=0)
+    assert fill_gaps(values, ahead=3, seed=0, outliers="keep").table["filled"].sum() == 3
+    values[40] = np.nan  # A gap elsewhere does not hinge on it.
+    assert abs(fill_gaps(values, seed=0).table["mean"][40]) < 3
+    values[300] = np.nan
+    assert abs(fill_gaps(values, ahead=3, seed=0).table["mean"].iloc[-1]) < 1

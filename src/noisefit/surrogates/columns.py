@@ -14,7 +14,7 @@ from noisefit.core.arrays import Floats
 from noisefit.core.errors import InputError
 from noisefit.core.wording import counted, listed, quoted
 from noisefit.data.missing_codes import Missing
-from noisefit.series.outliers import find_outliers, name_rows
+from noisefit.series.outliers import find_outliers, name_rows, outliers_of
 from noisefit.series.prepare import Prepared, prepare
 from noisefit.surrogates.chain import MOST_LEVELS
 from noisefit.surrogates.imputation.masks import Mask
@@ -93,6 +93,20 @@ def without_stray_negatives(prepared: Prepared, minimum: Floats) -> Prepared:
     return replace(prepared, values=np.where(strays, 0, values), notes=(*prepared.notes, note))
 
 
+def refuse_jump_at_end(prepared: Prepared, columns: Mask) -> None:
+    """An error and a new level look alike there, and call for forecasts far apart."""
+    if not columns.any():
+        return
+    flags = outliers_of(prepared, at_end=True) & columns
+    last = len(flags) - 1 - np.isnan(prepared.values)[::-1].argmin(axis=0)
+    if (flags := flags & flags[last, np.arange(len(last))] & ~outliers_of(prepared)).any():
+        raise InputError(
+            f"The series ends far from where it was ({name_rows(prepared, flags)}), and the rows "
+            "after it hinge on that. Empty it if it is an error, or set `outliers` to keep if it "
+            "is a new level."
+        )
+
+
 def without_stuck(prepared: Prepared) -> tuple[Prepared, Floats]:
     """Less the stuck stretches, and the value in each, which its empty cells would have shown."""
     values = prepared.values
@@ -103,8 +117,9 @@ def without_stuck(prepared: Prepared) -> tuple[Prepared, Floats]:
     flags = inside & ~np.isnan(values)
     note = (
         f"Stuck values ({flags.sum():,}) were left out of the fit, but stay in the table: "
-        f"{name_rows(prepared, flags)}. Gaps inside such a stretch repeat its value. Empty the "
-        "stretch to have it filled, or if it is real, set `outliers` to keep."
+        f"{name_rows(prepared, flags)}. Gaps inside such a stretch repeat its value, with an "
+        "interval that takes in what was likely. Empty the stretch to have it filled, or if it is "
+        "real, set `outliers` to keep."
     )
     return prepared.masked(flags, note), standing
 

@@ -24,6 +24,7 @@ from noisefit.surrogates.columns import (
     bounds_of,
     by_column,
     predictor_table,
+    refuse_jump_at_end,
     turns_of,
     without_faults,
     without_stray_negatives,
@@ -107,7 +108,8 @@ def fill_gaps(
     outliers
         "drop" fits without values that cannot belong to their series, and says so in `.notes`.
         They stay in the table. "keep" fits to them too. It also holds for predictors, and
-        for stretches in which a column is stuck.
+        for stretches in which a column is stuck. Under "drop", rows after a last value that has
+        jumped far are refused: it may be an error or a new level.
     missing
         The numbers that stand for a missing value, or "none". Left out, codes such as -9999 do.
     check
@@ -149,6 +151,8 @@ def fill_gaps(
         if outliers == "drop"
         else np.zeros(prepared.values.shape, bool)
     )
+    if outliers == "drop":
+        refuse_jump_at_end(prepared, np.isnan(prepared.values[-1]) & (turns == 0))
     prepared = prepared.masked(flags, about_outliers(prepared, flags))
     stated = np.array(
         [

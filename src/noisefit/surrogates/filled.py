@@ -92,7 +92,7 @@ class FilledSeries(Result):
             observed = self._given[~np.isnan(self._given[:, column]), column]
             if is_code(observed):
                 codes.append((column, np.unique(observed)))
-            elif (cells := sds[:, column] > 0).any():
+            elif (cells := (sds[:, column] > 0) & np.isnan(self._standing[:, column])).any():
                 places = _decimals(observed, means[cells, column], sds[cells, column])
                 values[cells, column] = means[cells, column].round(places) + 0.0
         if codes:
@@ -216,9 +216,17 @@ class FilledSeries(Result):
             reach = ndtri(probabilities)[:, None, None] * self._scatter
             widened = mean + np.copysign(np.hypot(quantiles - mean, reach), reach)
             quantiles, sd = np.where(reach != 0, widened, quantiles), np.hypot(sd, self._scatter)
-        mean, quantiles = (self._with_observed(self._kept_in_range(x)) for x in (mean, quantiles))
-        uncertain = np.isnan(self._given) & (np.isnan(self._standing) | ~self._wanted)
-        return mean, np.where(uncertain, self._with_observed(sd), 0), quantiles
+        mean, quantiles = self._kept_in_range(mean), self._kept_in_range(quantiles)
+        # A stuck sensor would have repeated its value, but the truth went on as the model says.
+        stuck = (self._wanted & ~np.isnan(self._standing))[:, self._usable]
+        standing = self._standing[:, self._usable][stuck]
+        sides = np.sign(np.array(probabilities) - 0.5)[:, None]
+        reach = sides * np.maximum(sides * (quantiles[:, stuck] - standing), 0)
+        spread = np.hypot(sd[stuck], mean[stuck] - standing)
+        mean, sd, quantiles = map(self._with_observed, (mean, sd, quantiles))
+        stuck = self._wanted & ~np.isnan(self._standing)
+        sd[stuck], quantiles[:, stuck] = spread, standing + reach
+        return mean, np.where(np.isnan(self._given), sd, 0), quantiles
 
     def _kept_in_range(self, values: Floats) -> Floats:
         bounds = self._solution.problem.data.bounds
