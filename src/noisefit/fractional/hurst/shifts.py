@@ -155,7 +155,8 @@ class ShiftRegression:
     def sizes(self, precision: Floats, first: int) -> Floats:
         """`(models, first)`: the posterior means of the `first` shifts."""
         normal = self._normal(precision)
-        return np.linalg.solve(normal[:, :first, :first], normal[:, :first, -1:])[..., 0]
+        means = np.linalg.solve(normal[:, :first, :first], normal[:, :first, -1:])
+        return means[..., 0].astype(float)
 
     def _normal(self, precision: Floats) -> Floats:
         """The normal equations with the prior, bordered by the data."""
