@@ -1,9 +1,14 @@
 """The worked example of docs/reproducing.md, in a folder of its own."""
 
+import runpy
+import tracemalloc
+
+import numpy as np
 import pandas as pd
 from manual import blocks, commands, not_printed, programs
 from projects import Project
 
+import noisefit
 from noisefit.cli.main import main
 
 PAGE = "docs/reproducing.md"
@@ -33,3 +38,17 @@ def test_a_published_figure_is_rebuilt_and_takes_a_new_model(tmp_path, monkeypat
 
     (tmp_path / "flow.csv").write_text("t,flow\n1,2.5\n2,3.5\n3,\n4,3.0\n5,2.0\n")
     assert main(["fill", "flow.csv", "--model", "hot_deck:HotDeck"]) == 0
+
+
+def test_the_model_fills_a_long_series_in_little_memory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    programs(PAGE)
+    model = runpy.run_path("hot_deck.py")["HotDeck"]()
+    values = np.arange(2000.0)
+    values[1000:1010] = np.nan
+    tracemalloc.start()
+    paths = model.fit(noisefit.Observations.series(values), seed=0).sample(5, seed=0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10e6  # A weight for each pair of points takes 32 MB.
+    assert np.abs(paths[:, 1000:1010] - 1005).mean() < 80
