@@ -28,6 +28,15 @@ def test_h_is_found_through_averaging_and_measurement_error(hurst):
     assert ("Volatility is rough" in str(found)) == (hurst < 0.3)
 
 
+@pytest.mark.parametrize("model", ["pool", "egarch-skew-t"])
+def test_rows_before_the_fitted_window_start_from_their_own_volatility(model):
+    sds = np.full(2900, 0.01)
+    sds[370:460] = 0.05  # where the last 2,520 returns begin
+    prices = priced(np.random.default_rng(0).normal(0, sds))
+    first = fit_volatility(prices, model=model, **QUICK).volatility["expected"].iloc[:20]
+    assert first.mean() < 1.3 * 0.01 * np.sqrt(252)
+
+
 def test_ranges_sharpen_the_volatility_and_are_named(fit, bars):
     ranged = fit_volatility(bars[OHLC], **QUICK)
     truth = np.log(bars["measured"].shift(-1) * 252) / 2

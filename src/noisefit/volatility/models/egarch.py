@@ -30,7 +30,7 @@ class EgarchProcess(ScaledShocks):
         return p["omega"], p["alpha"], p["gamma"], p["beta"]
 
     def filter(self, history: History) -> Floats:
-        start = math.log(first_variance(self.past, self.unit) / self.unit**2)
+        start = math.log(first_variance(history, self.past, self.unit) / self.unit**2)
         logs = _log_variances(
             (history.returns - self.mean) / self.unit, self._coefficients(), start
         )

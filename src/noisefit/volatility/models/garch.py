@@ -17,9 +17,13 @@ from noisefit.volatility.models.likelihood import (
 )
 
 
-def first_variance(history: History, unit: float) -> float:
-    """Where a recursion starts: from the first squared returns, with falling weights."""
-    squares = history.returns[~np.isnan(history.returns)][:75] ** 2
+def first_variance(history: History, past: History, unit: float) -> float:
+    """Where a recursion over `history` starts: from the first squared returns, weights falling.
+
+    They are those of the fitted `past`, unless `history` is longer and so may begin before it.
+    """
+    returns = max(past, history, key=len).returns
+    squares = returns[~np.isnan(returns)][:75] ** 2
     weights = 0.94 ** np.arange(len(squares))
     return float((weights @ squares + 0.01 * unit**2) / (weights.sum() + 0.01))
 
@@ -36,7 +40,7 @@ class GarchProcess(ScaledShocks):
 
     def filter(self, history: History) -> Floats:
         coefficients = self.omega, self.alpha, self.gamma, self.beta
-        start = first_variance(self.past, self.unit)
+        start = first_variance(history, self.past, self.unit)
         return _variances(history.returns - self.mean, *coefficients, start)[:, None]
 
     def particles(self, origins: Floats, count: int, rng: np.random.Generator) -> Floats:
