@@ -107,6 +107,21 @@ def test_a_portfolio_from_a_wide_or_a_long_file(noisefit):
     assert [row["value_at_risk_99"] > 0.01 for row in each["answers"]] == [True] * 3
 
 
+@pytest.mark.parametrize("levels", [["Price", "Ticker"], ["Ticker", "Price"]])
+def test_a_portfolio_from_the_table_that_yfinance_gives(noisefit, levels):
+    close = write_prices("prices.csv", 120)
+    wide = pd.DataFrame({"BRK-B": close, "^GSPC": close.to_numpy()[::-1]})
+    fields = {"Adj Close": wide, "Close": wide + 50, "Volume": 1000 * wide.round()}
+    table = pd.concat(fields, axis=1, names=["Price", "Ticker"]).reorder_levels(levels, axis=1)
+    table.to_csv("yahoo.csv")
+    weights = "BRK-B=0.6,^GSPC=0.4"
+    expected = fit_volatility(wide, weights=weights, seed=0).today["expected"]
+    assert fit_volatility(table, weights=weights, seed=0).today["expected"] == expected
+    words = noisefit("volatility", "yahoo.csv", "--weights", weights, "--days", 1)
+    assert f"it is {expected:.1%} a year" in words
+    assert "Adj Close" in words
+
+
 def test_a_run_without_a_forecast_keeps_the_earlier_files(noisefit):
     write_prices("prices.csv", 60)
     options = ["volatility", "prices.csv", "--model", "gjr-t", "--days", 1, "--out", "out"]

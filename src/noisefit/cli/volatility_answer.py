@@ -21,7 +21,7 @@ from noisefit.data.stored import save_json, save_table
 from noisefit.heston.posterior import NotConvergedError
 from noisefit.heston.priors import EQUITY_INDEX, Prior, Ranges, resolve_prior
 from noisefit.volatility.backtest import Backtest
-from noisefit.volatility.columns import is_adjusted_close, is_realized, parse_weights
+from noisefit.volatility.columns import close_of, is_adjusted_close, is_realized, parse_weights
 from noisefit.volatility.fit import VolatilityFit, fit_volatility
 from noisefit.volatility.forecast import LEVELS, checked_levels, scenario_count
 from noisefit.volatility.heston_fit import HestonFit, fit_heston_to, heston_steps
@@ -124,7 +124,10 @@ def _read_portfolio(
     """The assets are columns of a wide table, or the labels of a long one."""
     if options.realized:
         raise InputError("`realized` is for one asset, and cannot go with `weights`.")
-    by_header = {file.find(name) or "": share for name, share in weights.items()}
+    by_header = {
+        file.find(name) or close_of(file.names, name) or "": share
+        for name, share in weights.items()
+    }
     if all(by_header) and len(by_header) == len(weights) and not (options.by or options.column):
         return read_input(options, list(by_header), file), by_header
     labels = filter(None, map(file.find, ("ticker", "symbol", "asset", "stock", "name")))

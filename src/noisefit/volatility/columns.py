@@ -121,9 +121,20 @@ def find_asset(names: Iterable[Any], wanted: Any) -> Any:
     same = [name for name in names if name == wanted] or [
         name for name in names if str(name).strip().lower() == str(wanted).lower()
     ]
+    if not same and (close := close_of(names, wanted)):
+        return close
     if len(same) != 1:
         raise InputError(f"`weights` names {quoted(wanted)}, which is none of {_shown(names)}.")
     return same[0]
+
+
+def close_of(names: list[Any], asset: Any) -> Any:
+    """Its adjusted or plain close, where headers pair a field with an asset, as yfinance's do."""
+    own = _plain(str(asset))
+    for field in ("adjclose", "adjustedclose", "close"):
+        if found := [name for name in names if _plain(str(name)) in (field + own, own + field)]:
+            return found[0] if len(found) == 1 else None
+    return None
 
 
 def _shown(names: Any) -> str:
