@@ -83,7 +83,7 @@ def test_the_manuals_sensor_table_comes_back_filled_and_otherwise_untouched(
     monkeypatch.chdir(tmp_path)
     names = {"pixels": np.where(np.eye(6), np.nan, np.random.default_rng(0).random(6))}
     printed = run_examples("docs/filling-gaps.md", names)
-    assert "longer than --longest-gap (48) were left empty" in printed
+    assert "longer than --longest-gap were left empty: 48 values" in printed
     given, filled = (pd.read_csv(f, dtype=str) for f in ("station.csv", "filled/fill_table.csv"))
     assert filled.notna().all(axis=None)
     pd.testing.assert_frame_equal(filled.where(given.notna()), given)

@@ -22,6 +22,7 @@ def unadjusted(prices, ratio, row):
     [
         (1 / 2, "2-for-1"),
         (2 / 3, "3-for-2"),
+        (2 / 5, "5-for-2"),
         (1 / 10, "10-for-1"),
         (2, "1-for-2"),
         (12, "1-for-12"),

@@ -30,7 +30,7 @@ _SHORT_RUN, _LONGEST_RUN = 5, 0.15  # in rows, and as a share of all
 _MOST_SPIKES, _MOST_ROWS = 0.02, 0.25
 _TAIL = 20
 _MOST_NAMED = 50
-SPLITS = (1.5, 2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 40, 50, 100, 1000)
+SPLITS = (1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 40, 50, 100, 1000)
 
 
 def find_outliers(
@@ -178,7 +178,7 @@ def split_name(ratio: float) -> str:
     size = round(max(ratio, 1 / ratio), 1)
     if size >= 100:
         return "a change of unit"
-    more, fewer = (3, 2) if size == 1.5 else (round(size), 1)
+    more, fewer = (round(2 * size), 2) if size % 1 else (round(size), 1)
     return f"a {more}-for-{fewer} split" if ratio < 1 else f"a {fewer}-for-{more} split"
 
 

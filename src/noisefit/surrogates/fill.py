@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from noisefit.core.arrays import Integers, Seed
 from noisefit.core.checks import one_of, random_generator, whole_number
 from noisefit.core.errors import InputError
-from noisefit.core.wording import listed, quoted
+from noisefit.core.wording import counted, listed, quoted
 from noisefit.data.missing_codes import Missing
 from noisefit.series.outliers import outliers_of
 from noisefit.series.prepare import Prepared, prepare
@@ -199,7 +199,7 @@ def fill_gaps(
             f"With fewer than 2 values, {listed(whole.columns[~usable], show=quoted)} stayed empty."
         )
     if left := np.count_nonzero(np.isnan(whole.values) & usable & ~wanted):
-        notes.append(f"Values in gaps longer than `longest_gap` ({left:,}) were left empty.")
+        notes.append(f"Gaps longer than `longest_gap` were left empty: {counted(left, 'value')}.")
     if step is None:
         notes += about_absent_rows(given)
     if candidates is not None and data.channels == 1 and not turns.any() and surrogate.fills_tables:
