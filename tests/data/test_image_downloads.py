@@ -219,3 +219,9 @@ def test_the_publishers_cifar_archive_is_a_local_path(tmp_path):
 def test_an_unknown_set(tmp_path):
     with pytest.raises(InputError, match="cifar10"):
         download_images("imagenet", tmp_path)
+
+
+@pytest.mark.parametrize("scheme", ["", "file://"])
+def test_a_local_folder_as_mirror_is_sent_to_path(tmp_path, scheme):
+    with pytest.raises(InputError, match="local copy as `path`"):
+        download_images("mnist", tmp_path, base_url=f"{scheme}{tmp_path}")

@@ -101,6 +101,11 @@ def download_images(
     if name not in SOURCES:
         known = listed(list(SOURCES), show=quoted)
         raise InputError(f"{quoted(name)} is not among the image sets to download: {known}.")
+    if base_url is not None and not base_url.lower().startswith(("http://", "https://")):
+        raise InputError(
+            f"The `mirror` {quoted(base_url)} does not start with http:// or https://. Give a "
+            "local copy as `path`."
+        )
     source = SOURCES[name]
     mirrors = source.mirrors if base_url is None else (base_url.rstrip("/") + "/",)
     paths = [Path(cache_folder, name, archive.name) for archive in source.archives]
