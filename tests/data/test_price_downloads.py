@@ -54,6 +54,13 @@ def test_a_range_that_ends_in_the_future_is_kept_under_the_day_that_it_reached(y
     assert f"_2024-01-01_{yesterday}_" in download_file(stock)["download"]
 
 
+def test_a_past_end_without_hyphens_is_not_taken_for_the_future():
+    day = pd.Timestamp.now("UTC") - pd.Timedelta(days=1)
+    asked = {"ticker": "AAPL", "start": "20200101", "end": f"{day.year}0101"}
+    stock = resolved_datasets({"stock": asked})["stock"]
+    assert (stock["start"], stock["end"]) == ("2020-01-01", f"{day.year}-01-01")
+
+
 def test_a_limit_on_requests_is_waited_out(yahoo):
     def download(*arguments, **options):
         return answer(*arguments, **options) if len(yahoo.pauses) > 2 else pd.DataFrame()

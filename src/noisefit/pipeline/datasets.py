@@ -92,7 +92,8 @@ def _resolved(key: str, dataset: Dataset) -> Dataset:
         raise InputError(f"The data set '{key}' needs a `path` to its file.")
     for end in {"start", "end"} & set(dataset):
         try:
-            datetime.date.fromisoformat(dataset[end])
+            # Dates are compared as text, so 20240131 must become 2024-01-31.
+            dataset = dataset | {end: datetime.date.fromisoformat(dataset[end]).isoformat()}
         except ValueError:
             raise InputError(
                 f"The `{end}` of the data set '{key}', {dataset[end]}, is no date of the form "
