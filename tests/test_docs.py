@@ -102,15 +102,7 @@ def test_pipeline_commands_and_settings_are_valid(page, users_folder):
     for text in blocks(page, "yaml"):
         settings = yaml.safe_load(text)
         if isinstance(settings, dict) and settings.keys() & config_schema()["properties"].keys():
-            for dataset in settings.get("datasets", {}).values():
-                if dataset and "path" in dataset:
-                    make_empty(dataset["path"])
             load_config(settings)
-
-
-def make_empty(name):
-    Path(name if name.endswith("/") else Path(name).parent).mkdir(parents=True, exist_ok=True)
-    Path(name).touch()
 
 
 @pytest.mark.parametrize(

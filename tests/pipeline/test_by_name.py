@@ -66,6 +66,18 @@ def test_a_slip_in_the_settings_is_explained(tmp_path, arguments, message):
     assert message in Project(tmp_path).noisefit(*arguments.split(), status=2)
 
 
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("datasets={mine: {path: absent.csv}}", "'mine' does not exist"),
+        ("models={mine: 'absent:Model'}", "no module absent"),
+    ],
+)
+def test_an_absent_file_or_model_is_named_before_any_work(tmp_path, setting, message):
+    settings = ("--config", "preset=smoke", "studies=[gap_filling]", setting)
+    assert message in Project(tmp_path).dry_run(*settings, status=2)
+
+
 def test_another_workflow_can_import_this_one_as_the_catalogue_does(tmp_path):
     example = re.search(r"```python\n(.*?)```", (CHECKOUT / "config/README.md").read_text(), re.S)[
         1

@@ -80,7 +80,6 @@ def test_the_commented_examples_of_the_shipped_file_work():
         ("datasets: {mine: x.csv}", "path: FILE"),
         ("datasets: {mine: {colum: a}}", "Did you mean 'column'"),
         ("datasets: {mine: {name: a}}", "'mine' needs a `path`"),
-        ("datasets: {mine: {path: absent.csv}}", "'mine' does not exist"),
         ("datasets: {mine: {ticker: A}}", "needs `start` and `end`"),
         ("datasets: {nile: {start: 2024-02-30}}", "no date"),
         ("datasets: {Nile: {package: nile}}", "only in case"),

@@ -137,7 +137,7 @@ def test_a_remade_input_counts_though_it_is_then_deleted(tmp_path):
 
 def test_a_table_for_each_data_set_is_asked_for_so_that_a_deleted_one_is_remade():
     settings = {"preset": "smoke", "datasets": {"my-own": {"path": "absent.csv"}}}
-    plan = whole_plan(load_config(settings, folder_file=False, sources_needed=False))
+    plan = whole_plan(load_config(settings, folder_file=False))
     tables = {plan.table(name) for name in ("filled_my-own", "fbm_paths", "roughness")}
     assert tables <= set(plan.deliverables())
     assert not [file for file in plan.deliverables() if "{" in file or "filled_nile" in file]

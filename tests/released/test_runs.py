@@ -52,7 +52,7 @@ def test_its_config_loads_with_every_setting(version, tmp_path):
             return then == now
         return all(key in now and kept(value, now[key]) for key, value in then.items())
 
-    assert kept(read_yaml(file), load_config({}, [file], sources_needed=False))
+    assert kept(read_yaml(file), load_config({}, [file]))
 
 
 @pytest.mark.parametrize("version", VERSIONS)

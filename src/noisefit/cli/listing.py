@@ -22,4 +22,4 @@ def execute(options: argparse.Namespace) -> None:
     from noisefit.pipeline.plan import whole_plan
 
     given = parsed_settings(options.config or [], options.configfile or [])
-    print_catalogue(whole_plan(load_config(*given, sources_needed=False)), options.json)
+    print_catalogue(whole_plan(load_config(*given)), options.json)

@@ -39,9 +39,3 @@ def time_label(time: Any) -> str:
     if isinstance(time, pd.Timestamp):
         return str(time.date() if time == time.normalize() else time)
     return str(time)
-
-
-def first_and_count(values: pd.Series) -> str:
-    """Such as "-999 at 2024-01-31 and 2 more"."""
-    first = f"{values.iloc[0]:g} at {time_label(values.index[0])}"
-    return f"{first} and {len(values) - 1:,} more" if len(values) > 1 else first

@@ -8,10 +8,10 @@ from typing import Any
 import yaml
 
 from noisefit.core.errors import InputError
-from noisefit.pipeline.datasets import absent_file, resolved_datasets
+from noisefit.pipeline.datasets import resolved_datasets
 from noisefit.pipeline.locations import WORKFLOW_ROOT
 from noisefit.pipeline.many_series import one_series_each
-from noisefit.pipeline.models import absent_module, resolved_models
+from noisefit.pipeline.models import resolved_models
 from noisefit.pipeline.schema import checked, config_schema
 from noisefit.pipeline.studies import all_studies, study_files
 
@@ -46,7 +46,6 @@ def load_config(
     files: Iterable[Path] = (),
     *,
     folder_file: bool = True,
-    sources_needed: bool = True,
 ) -> Config:
     """Later layers win: the preset, the shipped config.yaml, ./config.yaml, files, overrides."""
     schema = config_schema()
@@ -65,21 +64,11 @@ def load_config(
     config.setdefault("run", config["preset"])
     config["datasets"] = resolved_datasets(one_series_each(config["datasets"]))
     config["models"] = resolved_models(config["models"])
-    if sources_needed:
-        require_sources(config)
     return config
 
 
 def shipped_config() -> Config:
     return merged({"studies": all_studies()}, read_yaml(WORKFLOW_ROOT / "config.yaml"))
-
-
-def require_sources(config: Config) -> None:
-    """The user's files and models, without which only stored results can be used."""
-    absent = [absent_file(key, entry) for key, entry in config["datasets"].items() if entry]
-    absent += [absent_module(key, entry) for key, entry in config["models"].items() if entry]
-    if problem := next(filter(None, absent), None):
-        raise InputError(problem)
 
 
 def _later_additions_off(stored: Config) -> Config:

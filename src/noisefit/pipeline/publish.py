@@ -105,7 +105,7 @@ def _finished_plan(folder: Path, studies: Sequence[str] | None) -> Plan:
     if unfinished := [study for study in studies if study not in finished]:
         raise InputError(f"The last report of {folder} has no study {unfinished[0]}.")
     settings = {"run": folder.name, "studies": studies}
-    plan = whole_plan(load_config(settings, [file], folder_file=False, sources_needed=False))
+    plan = whole_plan(load_config(settings, [file], folder_file=False))
     if own := list(filter(plan.is_own, plan.datasets)):
         raise InputError(f"{folder} has data of your own ({', '.join(own)}), so it stays private.")
     StoredRun(plan).refuse_changes(f for study in studies for f, _ in _candidates(plan, study))

@@ -55,7 +55,7 @@ def redraw(
         unpack(folder)
         settings = {"studies": list(studies)} if studies else {}
         file = Path("results", folder.name, "config.yaml")
-        plan = whole_plan(load_config(settings, [file], folder_file=False, sources_needed=False))
+        plan = whole_plan(load_config(settings, [file], folder_file=False))
         check_names([f"plot_{name}" for name in figures], list(plan.rules))
         drawing = _Drawing(plan, dry_run)
         if figures:

@@ -64,7 +64,7 @@ class Session:
         given, (values, files) = self._workflow.config_settings, given_settings()
         # Files are read again, as Snakemake's own merge takes 000002 for 2 and hides repeated keys.
         values = merged(given.config if config == given.overwrite_config else config, values)
-        return load_config(values, [*given.configfiles, *files], sources_needed=False)
+        return load_config(values, [*given.configfiles, *files])
 
     def _is_on_cluster(self) -> bool:
         if self._workflow.dryrun:

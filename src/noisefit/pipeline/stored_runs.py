@@ -165,7 +165,7 @@ class StoredRun:
             return [f"their settings are unknown: copy {self.folder}/records and config.yaml too"]
         # The file may have been edited. Since 0.2.0, the report's record has it as it was.
         written = self.records.get(str(file), {}).get("settings", {}).get("config", "{}")
-        then = load_config(yaml.safe_load(written), [file], folder_file=False, sources_needed=False)
+        then = load_config(yaml.safe_load(written), [file], folder_file=False)
         return in_configs(then, self._plan.config) + [
             f"the data set {key}: {dataset['path']} has been edited since"
             for key, dataset in self._plan.datasets.items()
