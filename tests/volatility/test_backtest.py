@@ -74,10 +74,8 @@ def test_no_forecast_sees_its_future(bars, days):
     table.loc[150:154] = np.nan
     changed = table * np.where(np.arange(241) >= 220, 0.7, 1.0)[:, None]
     options = {"days": days, "scored": 100, "refit_every": 60}
-    first, second = (
-        backtest(read_market(t, realized="measured"), ["pool", "log-har"], **options).forecasts
-        for t in (table, changed)
-    )
+    markets = (read_market(t, realized="measured", outliers="keep") for t in (table, changed))
+    first, second = (backtest(m, ["pool", "log-har"], **options).forecasts for m in markets)
     assert first.notna().all(axis=None)
     assert not first["time"].between(150, 154 + days).any()
     known = first["time"] < 220 + days
