@@ -1,5 +1,7 @@
 """The report's templates pick results and format them. They compute none."""
 
+import re
+
 import pytest
 from jinja2 import Environment, nodes
 
@@ -33,3 +35,8 @@ def test_no_template_computes_a_result(path):
 def test_the_check_can_fail():
     lines = ["{{ t.x.mean() }}", "{{ t.x / t.y }}", "{{ t.x | sum }}", "{{ t['mean'].max() }}"]
     assert computations("\n".join(lines)) == lines[:3]
+
+
+def test_notes_reach_the_report_without_their_backticks():
+    texts = "".join(path.read_text("utf-8") for path in REPORT_SOURCES.rglob("*.j2"))
+    assert set(re.findall(r"{{ note\b.*?}}", texts)) == {"{{ note | unquoted }}"}
