@@ -583,6 +583,10 @@ studies:
 - image_completion
 - optimisation
 - heston_post
+- estimators
+- contamination
+- roughness
+- volatility
 - imputation
 version: 1
 preset: paper
