@@ -209,7 +209,6 @@ gap_filling:
 generation:
   forms:
   - appendix
-  - exact
   schedules:
     decreasing:
     - 0.8
@@ -219,26 +218,24 @@ generation:
     - 0.5
   yardsticks:
   - balanced
-  - pixel-prior
   seeds: 3
   longest_side: 32
   share_a_job: false
   training:
-    steps: 1
-    epochs: 100
-    batch: 128
-    learning_rate: 0.0001
+    steps: 4000
+    epochs: 0
+    batch: 32
+    learning_rate: 0.002
     widths:
+    - 32
     - 64
-    - 128
-    - 256
-    patch: 1
+    patch: 2
     blocks: 1
     mixture: 0
-    snapshots: 5
+    snapshots: 4
   scoring:
-    scored_images: 256
-    curve_images: 64
+    scored_images: 128
+    curve_images: 48
     ode_steps: 24
     samples: 500
     sampler_steps: 100
@@ -579,6 +576,7 @@ studies:
 - hurst_function
 - latent_sde
 - stocks
+- generation
 - interpolation
 - image_completion
 - optimisation
