@@ -199,13 +199,18 @@ estimators:
   repeats: 2000
 gap_filling:
   points: 200
-  paths: 2000
+  paths: 1000
   repeats:
-    sparse: 200
-    outages: 50
-    ahead: 50
+    sparse: 60
+    outages: 10
+    ahead: 10
   leave_out:
   - biharmonic
+  - cnp
+  - dkl
+  - sde_matching
+  - dbpt_calibrated
+  - dbpt_pointwise
 generation:
   forms:
   - appendix
@@ -242,7 +247,7 @@ generation:
 heston:
   skip: []
   last: 0
-  ess: 2000
+  ess: 500
   forecast_days: 10
   models:
   - elastic-skew-t
@@ -250,14 +255,14 @@ heston:
   - garch-t
   - gjr-t
   - gjr-skew-t
-  refit_every: 21
+  refit_every: 63
   choice:
     last: 0
     refit_every: 252
   calibration:
-    simulations: 1000
+    simulations: 300
     days: 252
-    ess: 400
+    ess: 200
 heston_post:
   steps: 252
   repeats: 300
@@ -585,6 +590,8 @@ studies:
 - contamination
 - roughness
 - volatility
+- heston
+- gap_filling
 - imputation
 version: 1
 preset: paper
