@@ -593,6 +593,7 @@ studies:
 - heston
 - gap_filling
 - imputation
+- leaderboard
 version: 1
 preset: paper
 seed: 2022
