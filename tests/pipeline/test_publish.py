@@ -68,7 +68,9 @@ def test_a_fresh_clone_draws_it_and_a_small_run_shows_its_verdicts(folder, tmp_p
     (folder / "docs").mkdir()
     (folder / "docs/results.md").touch()
     assert "roughness" in Project(folder).noisefit("publish", "smoke")
-    assert "How the run was made" in (folder / "docs/results.md").read_text()
+    page = (folder / "docs/results.md").read_text()
+    assert "preset: smoke" in page.partition("How the run was made")[2]
+    assert "run: published" not in page
     shutil.copy(CHECKOUT / ".gitignore", folder)
     clone = tmp_path / "clone"
     for command in ("init -q", "add .gitignore results", f"checkout-index -a --prefix={clone}/"):

@@ -83,7 +83,9 @@ def publish(
             PUBLISHED.rename(Path(scratch, "old"))
         target.rename(PUBLISHED)
     if RESULTS_PAGE.exists():
-        page = results_page(claims, record, departures(config), studies_left_out(config))
+        # Whoever copies these settings must not write over the published run.
+        settings = {key: value for key, value in departures(config).items() if key != "run"}
+        page = results_page(claims, record, settings, studies_left_out(config))
         write_text(page, RESULTS_PAGE)
     return Published(config["studies"], size, left_out)
 
