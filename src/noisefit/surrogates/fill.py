@@ -198,7 +198,7 @@ def fill_gaps(
         notes.append(
             f"With fewer than 2 values, {listed(whole.columns[~usable], show=quoted)} stayed empty."
         )
-    if left := np.count_nonzero(np.isnan(whole.values) & usable & ~wanted):
+    if left := int(np.count_nonzero(np.isnan(whole.values) & usable & ~wanted)):
         notes.append(f"Gaps longer than `longest_gap` were left empty: {counted(left, 'value')}.")
     if step is None:
         notes += about_absent_rows(given)
