@@ -52,6 +52,8 @@ for declared in plan.rules.values():
             declared.benchmark
         wildcard_constraints:
             **declared.constraints,
+        # Figures wait, so that they fill the cores beside the last long job.
+        priority: int(declared.computes)
         group:
             session.group(declared)
         # On a node, a job runs in the allocation that it was given, with no further srun.
@@ -59,8 +61,6 @@ for declared in plan.rules.values():
         conda:
             str(WORKFLOW_ROOT / "envs" / "noisefit.yaml")
         threads: 1
-        # Figures wait, so that they fill the cores beside the last long job.
-        priority: int(declared.computes)
         resources:
             **session.placement.resources(declared),
         params:
