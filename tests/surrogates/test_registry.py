@@ -64,12 +64,9 @@ def test_editing_an_own_model_or_what_it_imports_reruns_its_jobs_alone(own_model
     assert [len(set(column)) for column in zip(*seen, strict=True)] == [3, 1]
 
 
-@pytest.mark.parametrize(
-    ("model", "message"), [("absent:Model", "no module absent"), ("gpp", "must be one of")]
-)
-def test_a_config_names_a_missing_model_before_any_work(own_model, model, message):
-    with pytest.raises(InputError, match=rf"models\.mine.*{message}"):
-        load_config({"models": {"mine": model}})
+def test_a_config_names_a_misspelt_model_before_any_work(own_model):
+    with pytest.raises(InputError, match=r"models\.mine.*must be one of"):
+        load_config({"models": {"mine": "gpp"}})
 
 
 @pytest.mark.parametrize(

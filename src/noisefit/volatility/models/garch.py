@@ -21,9 +21,11 @@ def first_variance(history: History, past: History, unit: float) -> float:
     """Where a recursion over `history` starts: from the first squared returns, weights falling.
 
     They are those of the fitted `past`, unless `history` is longer and so may begin before it.
+    No more are taken than `past` has, so that the start never looks beyond the fit.
     """
     returns = max(past, history, key=len).returns
-    squares = returns[~np.isnan(returns)][:75] ** 2
+    count = min(75, np.count_nonzero(~np.isnan(past.returns)))
+    squares = returns[~np.isnan(returns)][:count] ** 2
     weights = 0.94 ** np.arange(len(squares))
     return float((weights @ squares + 0.01 * unit**2) / (weights.sum() + 0.01))
 
